@@ -1,0 +1,1 @@
+../../src/passlane/__init__.py

@@ -1,0 +1,1 @@
+"""Everyone but the ego: traffic, pedestrians and scripted actors."""

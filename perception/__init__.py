@@ -1,0 +1,1 @@
+"""From the world to the tracks that the ego decides on."""

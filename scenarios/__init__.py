@@ -1,0 +1,1 @@
+"""Describe, play and judge scenarios."""

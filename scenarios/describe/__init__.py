@@ -1,0 +1,1 @@
+"""Scenario files, and the tables that they are lowered to."""

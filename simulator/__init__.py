@@ -1,0 +1,1 @@
+"""Road and map, world state, dynamics, collisions and the view."""

@@ -1,0 +1,21 @@
+"""The one error that stands for bad input."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the place and the cause."""
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or else all of them."""
+    names = list(known)
+    if nearest := get_close_matches(str(word).lower(), names, n=1):
+        return f"did you mean '{nearest[0]}'?"
+    return "choose from " + ", ".join(names[:40]) if names else "there are none"
+
+
+def printable(text: object) -> str:
+    """Users' text with its control characters spelt out, so that a terminal does not obey them."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))

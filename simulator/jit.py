@@ -1,0 +1,89 @@
+"""How Python functions become compiled kernels, and where those are cached."""
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"^from passlane\.([\w.]+) import", re.MULTILINE)
+
+# Kernels never allocate, so reference counting (_nrt) would only cost time.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def inner(function: F) -> F:
+    """Compile a function that only kernels call. From Python, use `in_python`."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def in_python(function: F) -> F:
+    """The uncompiled form of an `inner` function that calls no other."""
+    return cast(F, function.py_func)  # type: ignore[attr-defined]
+
+
+def kernel(function: F) -> F:
+    """Compile an entry point, cached under a hash of every source file that it imports.
+
+    Numba's own cache notices a change only in the entry point's file.
+    """
+    compiled = numba.njit(**_OPTIONS)(function)
+    configured = numba.config.CACHE_DIR
+    root = Path(configured or platformdirs.user_cache_dir("passlane"))
+    numba.config.CACHE_DIR = str(root / source_hash(Path(function.__code__.co_filename)))
+    # Otherwise compile in each process: Numba would fall back on __pycache__, and go stale there.
+    if _writable(Path(numba.config.CACHE_DIR)):
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = configured
+    return cast(F, compiled)
+
+
+def source_hash(source: Path) -> str:
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    sources = [source]
+    for path in sources:
+        digest.update(_read(path))
+        for module in _IMPORT.findall(_read(path)):
+            imported = _PACKAGE.joinpath(*module.decode().split(".")).with_suffix(".py")
+            if imported not in sources:
+                sources.append(imported)
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _read(path: Path) -> bytes:
+    return path.read_bytes()
+
+
+def _writable(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
+
+
+class _Announcer(event.Listener):
+    """Says once why the program is slow to start. A cache hit raises no compile event."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("passlane."):
+            self.said = True
+            print("passlane: compiling kernels; later runs reuse them...", file=sys.stderr, flush=True)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

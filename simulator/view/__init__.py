@@ -1,0 +1,1 @@
+"""The Pygame view. It is handed plain data to draw."""

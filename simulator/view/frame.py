@@ -1,0 +1,36 @@
+"""The plain data that the view draws."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from passlane.simulator.records import Table
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    """What the decision stack is thinking."""
+
+    states: tuple[str, ...]  # every leaf of the chart, as "follow" or "overtake.pass"
+    transitions: tuple[tuple[str, str], ...]  # (source leaf, destination leaf)
+    state: str
+    previous_state: str  # "" before the first transition
+    reason: str  # for the last transition, with its numbers
+    reason_time: float  # s
+    probability: float  # the RBF network's, that the driver wants to pass; NaN with nobody to pass
+    warning: bool  # the collision warning
+    waiting_for: str = ""  # why it is not overtaking, if it is held up
+
+
+@dataclass(frozen=True)
+class Frame:
+    title: str
+    time: float  # s
+    road: Table  # one Road, shape ()
+    sections: Table  # Section rows
+    actors: Table  # Actor rows, the ego first
+    names: tuple[str, ...] = ()  # of the first actors; the background has none
+    path: Table = field(default_factory=lambda: np.empty((0, 2)))  # the ego's plan, as (x, y) rows
+    dashboard: Dashboard | None = None  # None unless the decision stack drives
+    ending: str = ""  # a sentence, on the last frame
+    crashed: bool = False
