@@ -1,0 +1,1 @@
+"""The radial basis function network that says whether a driver wants to overtake."""
