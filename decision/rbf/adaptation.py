@@ -39,7 +39,7 @@ def _departures(network: Network) -> Floats:
     """Changes to (bias, slopes, weights), one a column, each as large as one standard deviation."""
     features, centres = network.feature_count, len(network.centres)
     overlap = activations(network.centres, network.centres, network.sharpness)
-    varying = max(1, np.count_nonzero(network.low < network.high))
+    varying = max(1, int((network.low < network.high).sum()))
     directions = np.zeros((1 + features + centres, 2 + features + centres))
     directions[0, 0] = _THRESHOLD
     directions[1 : 1 + features, 1 : 1 + features] = _TRADE_OFF / np.sqrt(varying) * np.eye(features)

@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 from passlane.decision.rbf.adaptation import adapt_network
 from passlane.decision.rbf.fitting import fit_network
 from passlane.decision.rbf.grouping import choose_row_weight
-from passlane.decision.rbf.network import MAX_SIZE, Floats, Network
+from passlane.decision.rbf.network import MAX_SIZE, MAX_VALUE, Floats, Network
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -40,6 +40,9 @@ class RBFClassifier(ClassifierMixin, BaseEstimator):
     networks_ : tuple of Network
         For two classes, one network, which predicts the second. For more, one for each against the rest.
     """
+
+    classes_: NDArray[np.generic]
+    networks_: tuple[Network, ...]
 
     def __init__(self, max_centres: int = 128, random_state: int | np.random.RandomState | None = 0) -> None:
         self.max_centres = max_centres
@@ -75,6 +78,8 @@ class RBFClassifier(ClassifierMixin, BaseEstimator):
         rows, labels = validate_data(self, X, y, dtype=np.float64, order="C")
         if rows.shape[1] > MAX_SIZE["features"]:
             raise ValueError(f"X has {rows.shape[1]} features; at most {MAX_SIZE['features']} are allowed")
+        if np.abs(rows).max() > MAX_VALUE / 4:
+            raise ValueError(f"X holds a value too large to scale; the limit is {MAX_VALUE / 4:g}")
         check_classification_targets(labels)
         classes = np.unique(labels)
         if len(classes) < 2:

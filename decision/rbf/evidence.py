@@ -12,9 +12,10 @@ from passlane.decision.rbf.network import Floats, activations
 from passlane.decision.rbf.output import Posterior, fit_output
 
 _BIAS_SPREAD = 10.0
-# Weak log-normal priors, which matter only when there are few rows. Their medians are 1.
-_LOG_WEIGHT_SD = 2.0
-_LOG_SLOPE_SD = 1.5
+# Weak log-normal priors, which matter only when there are few rows. At their medians, the linear term and
+# each hidden unit move the log-odds by about this much.
+_TYPICAL_EFFECT = 2.0
+_LOG_SPREAD_SD = 1.0
 # Each unit of sharpness costs this many nats, so a feature must earn its bends.
 _SHARPNESS_COST = 2.0
 
@@ -66,8 +67,14 @@ class Candidate:
     score: float
 
 
-def assess(layer: Layer, decisions: Decisions) -> Candidate:
-    posterior = layer.fit(decisions)
+def linear_layer(features: int) -> Layer:
+    """No hidden units, and typical spreads: plain logistic regression."""
+    slope_spread = np.full(features, _TYPICAL_EFFECT / np.sqrt(features))
+    return Layer(np.empty((0, features)), np.zeros(features), slope_spread, _TYPICAL_EFFECT)
+
+
+def assess(layer: Layer, decisions: Decisions, start: Floats | None = None) -> Candidate:
+    posterior = layer.fit(decisions, start)
     return Candidate(layer, posterior, posterior.log_evidence + _log_prior(layer)[0])
 
 
@@ -131,9 +138,9 @@ def _log_prior(layer: Layer) -> tuple[float, Floats]:
     """The log prior of the settings, and its gradient with respect to their logs."""
     cost = _SHARPNESS_COST * layer.sharpness
     # The slopes' spreads are drawn towards each other, so many useless features all shrink together.
-    slopes = np.log(layer.slope_spread)
-    slope_pull = (slopes - slopes.sum() / (len(slopes) + 1)) / _LOG_SLOPE_SD**2
-    weight = np.log(layer.weight_spread)
-    weight_pull = weight / _LOG_WEIGHT_SD**2
+    slopes = np.log(layer.slope_spread * np.sqrt(len(cost)) / _TYPICAL_EFFECT)
+    slope_pull = (slopes - slopes.sum() / (len(slopes) + 1)) / _LOG_SPREAD_SD**2
+    weight = np.log(layer.weight_spread / _TYPICAL_EFFECT)
+    weight_pull = weight / _LOG_SPREAD_SD**2
     log_prior = -cost.sum() - 0.5 * (slope_pull @ slopes + weight_pull * weight)
     return float(log_prior), -np.r_[cost, slope_pull, weight_pull]

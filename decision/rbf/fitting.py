@@ -1,8 +1,11 @@
 """From labelled rows to a network: scale them, search a sample for the hidden layer, then fit every row."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from passlane.decision.rbf.evidence import Candidate, Decisions, Layer
+from passlane.decision.rbf.calibration import calibrated
+from passlane.decision.rbf.evidence import Candidate, Decisions, assess
 from passlane.decision.rbf.network import MAX_VALUE, Floats, Network
 from passlane.decision.rbf.regions import extent, find_regions
 from passlane.decision.rbf.search import recentred, search_layer
@@ -22,17 +25,16 @@ def fit_network(
     decisions = Decisions(points, chosen, row_weight)
     sample = _sample(decisions, random)
     found = search_layer(sample, min(max_centres, _SEARCH_CENTRES), random)
-    layer, coefficients = found.layer, found.posterior.coefficients
     if sample is not decisions:
-        layer, coefficients = _fit_all(found, sample, decisions, max_centres, random)
-    bias, slopes, weights = np.split(coefficients, [1, 1 + rows.shape[1]])
+        found = _fit_all(found, sample, decisions, max_centres, random)
+    bias, slopes, weights = np.split(calibrated(found, decisions), [1, 1 + rows.shape[1]])
     return Network(
         low=low,
         high=high,
         mean=mean,
         scale=scale,
-        centres=layer.centres,
-        sharpness=layer.sharpness,
+        centres=found.layer.centres,
+        sharpness=found.layer.sharpness,
         weights=weights,
         slopes=slopes,
         bias=bias[0],
@@ -79,15 +81,16 @@ def _sample(decisions: Decisions, random: np.random.Generator) -> Decisions:
 
 def _fit_all(
     found: Candidate, sample: Decisions, decisions: Decisions, max_centres: int, random: np.random.Generator
-) -> tuple[Layer, Floats]:
+) -> Candidate:
     """More rows support more centres. The sample's solution starts Newton's method close to the answer."""
     count = min(max_centres, int(np.sqrt(len(decisions.chosen))))
     layer = found.layer
     if count > len(layer.centres):
-        layer = recentred(found, sample, count, random)
+        # The sample cannot see fine detail, so it underrates how large the weights need to be.
+        layer = replace(recentred(found, sample, count, random), weight_spread=2 * layer.weight_spread)
     start = layer.fit(sample).coefficients
     start[0] += _prior_log_odds(decisions) - _prior_log_odds(sample)
-    return layer, layer.fit(decisions, start).coefficients
+    return assess(layer, decisions, start)
 
 
 def _prior_log_odds(decisions: Decisions) -> float:

@@ -11,13 +11,15 @@ from passlane.decision.rbf.network import Floats
 _MAX_STEPS = 60
 _MAX_HALVINGS = 30
 # Newton's method stops once it expects to gain less than this many nats.
-_TOLERANCE = 1e-3
+_TOLERANCE = 1e-2
+_CURVATURE_ROWS = 2500
 
 
 @dataclass(frozen=True)
 class Posterior:
     coefficients: Floats
     covariance: Floats
+    log_odds: Floats
     probability: Floats
     log_evidence: float
 
@@ -65,17 +67,20 @@ def fit_output(
 
     covariance = cho_solve(factor, np.eye(len(precision)), check_finite=False)
     log_evidence = 0.5 * np.log(precision).sum() - np.log(np.diag(factor[0])).sum() - loss
-    return Posterior(coefficients, covariance, probability, log_evidence)
+    return Posterior(coefficients, covariance, log_odds, probability, log_evidence)
 
 
 def _curvature(design: Floats, probability: Floats, precision: Floats, row_weight: float) -> Floats:
+    """The loss's Hessian, from a sample of rows if there are many. Exact gradients keep the optimum exact."""
     root = np.sqrt(row_weight * probability * (1 - probability))
-    curvature = np.diag(precision)
-    # Blocks stay in the cache. Rows far from the boundary add nothing, and are often the great majority.
-    telling = np.flatnonzero(root > 1e-3)
-    for first in range(0, len(telling), 1024):
-        rows = telling[first : first + 1024]
-        block = design[rows]
-        block *= root[rows, None]
-        curvature += block.T @ block
-    return curvature
+    # Rows far from the boundary add nothing, and are often the great majority.
+    rows = np.flatnonzero(root > 1e-3)
+    root = root[rows]
+    wanted = max(_CURVATURE_ROWS, 16 * len(precision))
+    if len(rows) > wanted:
+        chance = np.minimum(1, root * (wanted / root.sum()))
+        picked = np.diff(np.floor(chance.cumsum()), prepend=0) > 0
+        rows, root = rows[picked], root[picked] / np.sqrt(chance[picked])
+    block = design[rows]
+    block *= root[:, None]
+    return block.T @ block + np.diag(precision)

@@ -21,10 +21,12 @@ def find_regions(rows: Floats, points: Floats, random: np.random.Generator) -> d
     sample = points[random.permutation(len(points))[:_SAMPLE]]
     centres = place_centres(sample, np.ones(points.shape[1]), count, np.ones(len(sample)), random)
     region = nearest_centre(points, centres)
-    boxes = np.array([extent(rows[region == index], _STRAYS) for index in np.unique(region)])
     low, high = extent(rows, _STRAYS)
+    boxes = np.clip([extent(rows[region == index], 0) for index in np.unique(region)], low, high)
+    # A few rows understate the range, so they get a wider margin.
+    share = np.clip(4 / np.sqrt(len(rows)), _MARGIN, 1)
     # A feature that hardly varied has no useful range, so its size stands in; if always zero, one unit does.
-    margin = _MARGIN * np.maximum(high - low, np.abs(high + low) / 2)
+    margin = np.maximum(share * (high - low), _MARGIN * np.abs(high + low) / 2)
     margin[margin < 1 / MAX_VALUE] = 1.0
     return {"region_low": boxes[:, 0], "region_high": boxes[:, 1], "margin": margin}
 
