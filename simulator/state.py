@@ -147,6 +147,8 @@ class World(Record):
     time: float  # s
     step: float  # s
     duration: float  # s
+    started: bool
+    at_fault: bool  # for the collision that ended the episode
     ended: int  # index into ENDINGS
     actors: int  # rows in use: the ego, then named actors, then the background
     named: int

@@ -1,0 +1,1 @@
+../../src/passlane/api.py

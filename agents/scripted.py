@@ -1,0 +1,55 @@
+"""Prescribed motion, followed exactly and with no lag."""
+
+import math
+
+from passlane.simulator.jit import inner
+from passlane.simulator.road import Section, curvature_at
+from passlane.simulator.state import EPSILON, Actor, World
+
+
+@inner
+def follow_script(world: World, section: Section, car: Actor) -> None:
+    """One tick of a scripted vehicle. Its speed is along the road; a lane change comes on top."""
+    script, before = car.script, car.speed
+    distance = before * world.step
+    if script.ramping:
+        needed = abs(script.speed - before) / script.rate
+        script.ramping = needed > world.step + EPSILON
+        change = math.copysign(script.rate * world.step, script.speed - before)
+        car.speed = before + change if script.ramping else script.speed
+        distance = car.speed * world.step - 0.5 * (car.speed - before) * min(needed, world.step)
+    car.acceleration = (car.speed - before) / world.step
+    stretch = 1 / max(0.1, 1 - curvature_at(section, car.s) * car.d)
+    car.s += car.direction * distance * stretch
+    car.vs = car.direction * car.speed * stretch
+
+
+@inner
+def shift_sideways(world: World, car: Actor) -> None:
+    """Put a vehicle where its lane change, half a cosine wave, has it at the end of this tick."""
+    script = car.script
+    progress = (world.time + world.step + EPSILON - script.start) / script.duration
+    swing = 0.5 * (script.to_d - script.from_d)
+    if progress >= 1:
+        car.d, car.vd, car.yaw, car.curvature = script.to_d, 0.0, 0.0, 0.0
+        script.shifting, car.signal = False, 0
+        return
+    if progress > 0.7:
+        car.signal = 0
+    car.d = script.from_d + swing * (1 - math.cos(math.pi * progress))
+    car.vd = swing * math.pi / script.duration * math.sin(math.pi * progress)
+    car.yaw = math.atan2(car.direction * car.vd, max(car.speed, 2 * abs(car.vd)))
+
+
+@inner
+def ramp_within_idm(world: World, car: Actor) -> None:
+    """An IDM driver told to change speed does so at the given rate, unless the road ahead forbids it."""
+    script = car.script
+    remaining = script.speed - car.speed
+    if remaining < 0:
+        rate = min(script.rate, -remaining / world.step)
+        car.wanted_acceleration = -script.rate if script.speed == 0 else -rate
+    elif car.wanted_acceleration > 0:
+        car.wanted_acceleration = min(script.rate, remaining / world.step)
+    script.ramping = abs(remaining) > 0.05
+    car.acceleration = car.wanted_acceleration

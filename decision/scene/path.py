@@ -1,0 +1,247 @@
+"""What everything in the ego's path, or heading into it, asks of its speed."""
+
+import math
+
+from passlane.agents.idm import desired_gap
+from passlane.decision.config import Config
+from passlane.decision.kinematics import braking_needed, gap_to, lane_y, stopping_speed, time_to_shift
+from passlane.decision.mind import PASS, PREPARE, Mind, Scene
+from passlane.decision.scene.intents import expected_drift
+from passlane.decision.scene.lanes import blocks, clearance, is_traffic
+from passlane.perception.tracks import Senses, Track
+from passlane.simulator.dynamics import BRAKE_LAG, DRIVE_LAG
+from passlane.simulator.jit import inner
+from passlane.simulator.records import Table
+from passlane.simulator.road import CROSSWALK_WIDTH, DRY_GRIP, PAVEMENT, Road
+from passlane.simulator.state import NOBODY, OBSTACLE, PARKED, PEDESTRIAN
+
+LAST_INCH = 0.5  # m that even an emergency stop aims to leave
+PERSON_GAP = 3.0  # m short of a person at which it stops
+LINE_GAP = 1.0  # m short of a stop line
+QUEUE = 100.0  # m before a stop line within which a standing vehicle is taken to be queueing
+
+
+@inner
+def scan_path(
+    road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config
+) -> None:
+    scene.demand = scene.yield_gap = scene.person_gap = math.inf
+    scene.urgency = scene.threat = 0.0
+    goal_y = lane_y(road, mind.drive.lane)
+    nose_y = me.y + 0.5 * me.length * me.yaw
+    for row in range(me.tracks):
+        track = tracks[row]
+        if track.x + track.half_x < me.half_x - 0.5:  # braking does nothing for what is behind its bumper
+            continue
+        if track.kind == PEDESTRIAN and not is_traffic(track):
+            _heed_person(
+                road, sections, me, track, min(nose_y, goal_y), max(nose_y, goal_y), mind, scene, config
+            )
+        elif track.vx < -0.5 and track.y > 0.5 * track.half_y and road.total_lanes > road.lanes:
+            continue  # oncoming and in its own lane, so the plan of the pass deals with it
+        elif blocks(me, track, goal_y, config):
+            _heed_vehicle(road, sections, me, track, goal_y, nose_y, mind, scene, config)
+        elif blocks(me, track, nose_y, config):
+            _leave_behind(road, me, track, goal_y, nose_y, scene, config)
+    if scene.line != NOBODY:
+        _stop_within(me, scene.line_gap, LINE_GAP, 0.0, scene, config)
+
+
+@inner
+def _note_threat(me: Senses, gap: float, speed: float, braking: float, scene: Scene, config: Config) -> float:
+    """Record the braking that something needs, and return it for brakes that come on at once."""
+    at_once = BRAKE_LAG + 0.5 * me.step + DRIVE_LAG * max(0.0, me.acceleration) / scene.max_braking
+    to_build = max(0.0, me.acceleration + scene.max_braking)
+    gently = at_once + to_build * to_build / (2 * config.jerk * scene.max_braking)
+    needed = braking_needed(gap, me.speed, speed, braking, at_once)
+    scene.urgency = max(scene.urgency, needed)
+    scene.threat = max(scene.threat, braking_needed(gap, me.speed, speed, braking, gently))
+    return needed
+
+
+@inner
+def _stop_within(me: Senses, gap: float, short: float, spare: float, scene: Scene, config: Config) -> None:
+    """Come to rest `short` of a point: on a steady braking curve, which ends in a definite stop."""
+    _note_threat(me, gap - spare, 0.0, 0.0, scene, config)
+    room = gap - short
+    steady = me.speed * me.speed / (2 * max(room - 0.25 * me.speed, 0.1 * me.speed, 0.01))
+    ordinary = min(config.braking, 0.6 * scene.max_braking)
+    if room < 0.5 and me.speed < 0.3:
+        demand = -0.5
+    elif steady > 0.75 * ordinary:
+        demand = -steady
+    else:
+        demand = 2 * config.speed_gain * (stopping_speed(room, 0.75 * ordinary, 0.25) - me.speed) - steady
+    scene.demand = min(scene.demand, demand)
+
+
+@inner
+def _heed_person(
+    road: Road,
+    sections: Table,
+    me: Senses,
+    person: Track,
+    low_y: float,
+    high_y: float,
+    mind: Mind,
+    scene: Scene,
+    config: Config,
+) -> None:
+    """Stay able to stop for somebody from their first step towards the path until they have left it."""
+    gap = gap_to(me, person)
+    aside = max(low_y - person.y, person.y - high_y) - 0.5 * me.width - person.half_y
+    towards = expected_drift(person) * math.copysign(1.0, low_y - person.y)
+    across = person.y + road.lanes * road.lane_width
+    off_road = max(-across, across - road.total_lanes * road.lane_width)
+    heading_in = (
+        person.low_y < (road.total_lanes - road.lanes) * road.lane_width
+        and person.high_y > -road.lanes * road.lane_width
+    )
+    if heading_in:
+        scene.person_gap = min(scene.person_gap, gap)
+
+    yields = aside < config.side_clearance
+    if towards > 0 and not yields:
+        arrival = aside / towards
+        passing = _time_to_pass(me, gap + 2 * (me.half_x + person.half_x), me.speed)
+        needed = braking_needed(gap - LAST_INCH, me.speed, 0.0, 0.0, BRAKE_LAG + 0.5 * me.step)
+        # The harder it would have to brake, the narrower the margin with which it drives on instead.
+        margin = config.crossing_margin + 0.3 * arrival if needed < 0.7 * scene.max_braking else 0.4
+        yields = arrival < passing + (margin if needed < road.grip else 0.0)
+    if yields:
+        gap += min(0.0, person.vx) * me.speed / scene.max_braking
+        scene.yield_gap = min(scene.yield_gap, gap)
+        _stop_within(me, gap, PERSON_GAP, LAST_INCH, scene, config)
+    else:
+        # Anybody may step out, so it passes people the more slowly the nearer they are.
+        speed = 3.0 + 4.0 * aside if off_road < 0 else 12.0 + 5.0 * aside
+        speed = math.sqrt(speed * speed + config.braking * max(0.0, gap - me.speed))
+        scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
+    if (
+        off_road < 2 * PAVEMENT
+        and abs(person.vx) < 0.6
+        and (yields or (off_road > 0 and person.vy * (person.y - low_y) < 0.2))
+    ):
+        _yield_at_crosswalk(sections, me, person, yields, mind, scene, config)
+
+
+@inner
+def _time_to_pass(me: Senses, distance: float, closing: float) -> float:
+    """The time to gain a distance, allowing for the braking that is already under way."""
+    closing += min(0.0, me.acceleration)
+    return distance / closing if closing > 0.1 else math.inf
+
+
+@inner
+def _yield_at_crosswalk(
+    sections: Table, me: Senses, person: Track, crossing: bool, mind: Mind, scene: Scene, config: Config
+) -> None:
+    """Wait at the line for somebody on or at a crosswalk, if it can still stop there in comfort."""
+    row = sections[me.section].forward.control
+    while row != NOBODY and sections[row].s < me.s + person.x - CROSSWALK_WIDTH:
+        row = sections[row].forward.control
+    if row == NOBODY or not sections[row].crosswalk or sections[row].s > me.s + person.x + CROSSWALK_WIDTH:
+        return
+    gap = sections[row].s - sections[row].setback - me.s - me.half_x
+    if gap < 2 * PERSON_GAP and mind.standing_time > config.crosswalk_patience and not crossing:
+        mind.served = max(mind.served, row)
+    waiting = row > mind.served and not sections[row].light
+    to_build = max(0.0, me.acceleration + scene.max_braking)
+    delay = 0.2 + to_build * to_build / (2 * config.jerk * scene.max_braking)
+    if (
+        (crossing or waiting)
+        and gap > 0
+        and braking_needed(gap, me.speed, 0.0, 0.0, delay) < 0.75 * scene.max_braking
+    ):
+        scene.yield_gap = min(scene.yield_gap, gap)
+        _stop_within(me, gap, LINE_GAP, -PERSON_GAP, scene, config)
+
+
+@inner
+def _heed_vehicle(
+    road: Road,
+    sections: Table,
+    me: Senses,
+    track: Track,
+    goal_y: float,
+    nose_y: float,
+    mind: Mind,
+    scene: Scene,
+    config: Config,
+) -> None:
+    gap, closing = gap_to(me, track), me.speed - track.vx
+    if track.vx < -0.5:  # coming at it in its own lane: stop within its share of the road between them
+        if gap < 7.0 * closing:
+            _stop_within(me, gap * me.speed / closing, PERSON_GAP, LAST_INCH, scene, config)
+        return
+    aside = min(abs(track.y - goal_y), abs(track.y - nose_y)) - track.half_y - 0.5 * me.width
+    needed = 0.0
+    if aside > 0 and expected_drift(track) * (goal_y - track.y) > 0:
+        # It is cutting in. If it will not arrive before the ego is past, braking would do the harm.
+        arrival = aside / abs(expected_drift(track))
+        passing = _time_to_pass(me, gap + 2 * (me.half_x + track.half_x), closing)
+        needed = braking_needed(gap - LAST_INCH, me.speed, track.vx, 0.0, BRAKE_LAG + me.step)
+        if closing < needed * arrival:  # it need only be behind by the time that the other arrives
+            needed = min(
+                needed, max(0.0, 2 * (closing * arrival - gap + 2 * LAST_INCH) / (arrival * arrival))
+            )
+        if needed > 0.7 * scene.max_braking and passing + (0.5 if needed < road.grip else 0.0) < arrival:
+            return
+        scene.urgency, scene.threat = max(scene.urgency, needed), max(scene.threat, needed)
+    if gap > 2 * LAST_INCH or aside <= 0:
+        needed = _note_threat(me, gap - LAST_INCH, max(0.0, track.vx), max(0.0, -track.ax), scene, config)
+
+    line = sections[me.section].forward.control
+    queueing = line != NOBODY and sections[line].s < me.s + track.x + QUEUE
+    fixture = track.kind == PARKED or track.kind == OBSTACLE
+    passable = road.total_lanes > 1 and (fixture or not queueing)
+    jam_gap = config.standstill_gap
+    if passable:
+        jam_gap = max(jam_gap, config.steering_gap - track.vx)
+    if track.vx < 0.1 and track.ax <= 0:
+        _stop_within(me, gap, jam_gap, LAST_INCH, scene, config)
+        return
+    time_gap = scene.time_gap
+    if mind.behaviour >= PREPARE and mind.behaviour <= PASS:
+        time_gap -= max(0.0, config.time_gap - config.pass_time_gap)
+    following = follow(me.speed, gap, closing, jam_gap, time_gap, config)
+    # IDM overreacts when somebody cuts in close, so it brakes little more than physics asks.
+    following = max(following, -1.0 - 1.3 * needed)
+    if needed > 0.5 * config.braking:
+        following = min(following, -1.1 * needed)
+    scene.demand = min(scene.demand, following)
+
+
+@inner
+def follow(
+    speed: float, gap: float, closing: float, jam_gap: float, time_gap: float, config: Config
+) -> float:
+    """The following-distance model: IDM's interaction term, which settles at exactly the desired gap."""
+    ratio = desired_gap(speed, closing, jam_gap, time_gap, config.acceleration, config.braking) / max(
+        gap, 0.1
+    )
+    return config.acceleration * (1 - ratio * ratio)
+
+
+@inner
+def _leave_behind(
+    road: Road, me: Senses, track: Track, goal_y: float, nose_y: float, scene: Scene, config: Config
+) -> None:
+    """For what it is steering away from, keep only the means to stop should that brake its hardest."""
+    gap, way = gap_to(me, track), math.copysign(1.0, goal_y - track.y)
+    overlap = (
+        track.half_y
+        + 0.5 * me.width
+        + 0.5 * min(clearance(track, config), config.side_clearance)
+        - way * (nose_y - track.y)
+    )
+    if overlap <= 0 or track.vx < -0.5:
+        return
+    safe = stopping_speed(gap - 1.0 + track.vx * track.vx / (2 * DRY_GRIP), 0.9 * road.grip, 0.3)
+    scene.demand = min(scene.demand, 2 * config.speed_gain * (safe - me.speed))
+    clear_in = time_to_shift(road, config, overlap, way * me.vy) + 0.2
+    braking = min(max(0.0, -track.ax), track.vx / clear_in)
+    if gap < (me.speed - track.vx) * clear_in + 0.5 * braking * clear_in * clear_in + LAST_INCH:
+        needed = _note_threat(me, gap - LAST_INCH, max(0.0, track.vx), max(0.0, -track.ax), scene, config)
+        if needed > 0.5 * config.braking:
+            scene.demand = min(scene.demand, -1.1 * needed)

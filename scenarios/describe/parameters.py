@@ -1,0 +1,159 @@
+"""A scenario's parameters: how they are declared, drawn from the seed, and put in place of `$name`."""
+
+import math
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from passlane.simulator.chance import fraction, scramble
+from passlane.simulator.documents import Document, Place, Word, parse_document
+from passlane.simulator.errors import InputError, suggestion
+from passlane.simulator.jit import in_python
+from passlane.simulator.records import Table
+from passlane.simulator.units import Drawn, brief, to_si
+
+MAX_PARAMETERS = 500
+TAILS = 4.0  # standard deviations at which a normal distribution is cut off
+DISTRIBUTIONS = ("uniform", "normal", "values")
+_TEXT_KEYS = ("name", "description", "actor", "after", "group")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An episode holds each parameter as a float: the number itself, or else the index of its option."""
+
+    name: str
+    kind: str  # "fixed", or one of DISTRIBUTIONS
+    numbers: tuple[float, ...]  # the range, the mean and deviation, or each option as a float
+    unit: str | None = None
+    options: tuple[Any, ...] = ()  # if they are not numbers
+
+    @property
+    def continuous(self) -> bool:
+        return self.kind in ("uniform", "normal")
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        if self.kind == "normal":
+            return self.numbers[0] - TAILS * self.numbers[1], self.numbers[0] + TAILS * self.numbers[1]
+        return min(self.numbers), max(self.numbers)
+
+    def draw(self, seeds: Table) -> Table:
+        """Each name has its own stream, so fixing or adding one parameter leaves the others as they were."""
+        if self.kind == "fixed":
+            return np.full(len(seeds), self.numbers[0])
+        stream = np.array(
+            [[zlib.crc32(self.name.encode(errors="replace")) * 2 + n] for n in (2, 3)], np.uint64
+        )
+        first, second = in_python(fraction)(in_python(scramble)(in_python(scramble)(seeds, stream), stream))  # type: ignore[arg-type, misc]
+        if self.kind == "uniform":
+            return self.numbers[0] + first * (self.numbers[1] - self.numbers[0])
+        if self.kind == "normal":
+            deviate = np.sqrt(-2 * np.log1p(-first)) * np.cos(2 * np.pi * second)
+            return self.numbers[0] + self.numbers[1] * deviate.clip(-TAILS, TAILS)
+        return np.array(self.numbers)[(first * len(self.numbers)).astype(int)]
+
+    def value(self, held: float) -> Any:
+        return self.options[int(held)] if self.options else held
+
+
+def read_parameters(document: Document, overrides: Mapping[str, Any]) -> list[Parameter]:
+    declared = document.data.get("parameters") or {}
+    if not isinstance(declared, dict) or len(declared) > MAX_PARAMETERS:
+        raise document.error(("parameters",), f"expected at most {MAX_PARAMETERS} names, each with a value")
+    for name in overrides:
+        if name not in declared:
+            raise InputError(
+                f"{document.source}: there is no parameter '{name}' to set; {suggestion(name, declared)}"
+            )
+    parameters = []
+    for name, written in declared.items():
+        try:
+            parameters.append(
+                _read(name, _as_written(name, overrides[name]) if name in overrides else written)
+            )
+        except ValueError as error:
+            if name in overrides:
+                raise InputError(
+                    f"{document.source}: the value set for parameter '{name}': {error}"
+                ) from None
+            raise document.error(("parameters", name), str(error)) from None
+    return parameters
+
+
+def _as_written(name: str, value: Any) -> Any:
+    """An override given as text means what the same text would mean in the file."""
+    if isinstance(value, str):
+        return parse_document(value, name).data if value.lstrip()[:1] in ("[", "{") else Word(value)
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _read(name: str, written: Any) -> Parameter:
+    kind, given = "fixed", [written]
+    if (
+        isinstance(written, dict)
+        and len(written) == 1
+        and isinstance(next(iter(written.values())), list | tuple)
+    ):
+        [(kind, given)] = written.items()
+        if kind not in DISTRIBUTIONS:
+            raise ValueError(f"unknown distribution '{kind}'; {suggestion(kind, DISTRIBUTIONS)}")
+    elif isinstance(written, dict) and set(written) & set(DISTRIBUTIONS):
+        raise ValueError(
+            f"expected one distribution with a list, as in {{uniform: [1, 2]}}, got {brief(written)}"
+        )
+    if not given or (kind in ("uniform", "normal") and len(given) != 2):
+        raise ValueError(f"`{kind}` takes {'one value or more' if kind == 'values' else 'two numbers'}")
+    try:
+        numbers, units = zip(*map(to_si, given), strict=True)
+    except ValueError:
+        if kind in ("uniform", "normal"):
+            raise
+        return Parameter(name, kind, tuple(map(float, range(len(given)))), options=tuple(given))
+    if len(named := set(units) - {None}) > 1:
+        raise ValueError(f"mixes units: {' and '.join(sorted(named))}")
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError(f"expected finite numbers, got {brief(written)}")
+    if (kind == "uniform" and numbers[0] > numbers[1]) or (kind == "normal" and numbers[1] < 0):
+        raise ValueError(
+            "`uniform` takes [low, high]" if kind == "uniform" else "the deviation cannot be negative"
+        )
+    return Parameter(name, kind, numbers, named.pop() if named else None)
+
+
+def substitute(
+    document: Document, parameters: Sequence[Parameter], held: Sequence[float]
+) -> tuple[Any, list[Drawn]]:
+    """The file's data with one episode's values in place, and every number that was put in."""
+    by_name = {parameter.name: (parameter, value) for parameter, value in zip(parameters, held, strict=True)}
+    uses: list[Drawn] = []
+
+    def fill(node: Any, place: Place) -> Any:
+        if isinstance(node, dict):
+            # An empty section or value is the same as none, except where null has a meaning.
+            kept = ((k, v) for k, v in node.items() if v is not None or place == ("expect",) or k == "ego")
+            return {
+                key: fill({} if value is None and key == "ego" else value, (*place, key))
+                for key, value in kept
+            }
+        if isinstance(node, list):
+            return [fill(value, (*place, number)) for number, value in enumerate(node)]
+        if not isinstance(node, str) or not node.startswith("$"):
+            return node
+        if node[1:] not in by_name:
+            if place[-1] in _TEXT_KEYS or not re.fullmatch(r"\$\w+", node):
+                return node
+            raise document.error(place, f"unknown parameter '{node}'; {suggestion(node[1:], by_name)}")
+        parameter, value = by_name[node[1:]]
+        if parameter.options:
+            return parameter.value(value)
+        uses.append(use := Drawn(value))
+        use.parameter, use.unit, use.continuous = parameter.name, parameter.unit, parameter.continuous
+        use.random = parameter.kind != "fixed"
+        return use
+
+    return fill({key: value for key, value in document.data.items() if key != "parameters"}, ()), uses

@@ -1,0 +1,33 @@
+"""A lowered scenario."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from passlane.scenarios.judge.expectations import Expectations
+from passlane.simulator.records import Table
+
+
+class Binding(NamedTuple):
+    """A cell that takes each episode's own value of a parameter."""
+
+    table: str  # "worlds", "actors" or "events"
+    row: int
+    field: tuple[str, ...]
+    parameter: str
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A scenario, lowered: what the engine copies into a world to start an episode."""
+
+    name: str
+    description: str
+    world: Table  # one World
+    road: Table  # one Road
+    sections: Table
+    actors: Table  # the ego and the named actors
+    names: tuple[str, ...]
+    events: Table
+    bindings: tuple[Binding, ...]
+    expectations: Expectations
+    traffic_seed: int | None

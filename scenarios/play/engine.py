@@ -1,0 +1,116 @@
+"""A batch of worlds. One environment or one episode is a batch of one."""
+
+from typing import Any
+
+import numpy as np
+
+from passlane.perception.tracks import Senses, Track, perceive
+from passlane.scenarios.describe.plan import Plan
+from passlane.scenarios.describe.scenario import Cases
+from passlane.scenarios.describe.tables import Event
+from passlane.scenarios.play.referee import Score
+from passlane.scenarios.play.tick import advance
+from passlane.simulator.errors import InputError
+from passlane.simulator.records import Table, raw, table
+from passlane.simulator.road import Road, Section
+from passlane.simulator.state import ERROR, Actor, Contact, Control, World
+
+MAX_LANES = 32
+KEPT_CONTACTS = 8  # per episode; all are counted
+MAX_BYTES = 16_000_000_000  # in one table
+
+
+class Engine:
+    """All state lives in the arrays here, so a copy of the engine is a snapshot."""
+
+    def __init__(self, size: int) -> None:
+        self.worlds, self.roads, self.scores = table(World, size), table(Road, size), table(Score, size)
+        self.controls, self.senses = table(Control, size), table(Senses, size)
+        self.contacts = table(Contact, size, KEPT_CONTACTS)
+        # These grow to fit the largest scenario loaded.
+        self.sections, self.events = table(Section, size, 1), table(Event, size, 1)
+        self.actors, self.tracks = table(Actor, size, 1), table(Track, size, 1)
+        self.order = np.zeros((size, 1), np.int32)
+        self.nearest = np.zeros((2, MAX_LANES), np.int32)  # scratch
+        self.plans: Any = np.empty(size, object)
+        self.seeds = np.zeros(size, np.uint64)
+        self.worlds["ended"] = ERROR  # nothing is loaded
+
+    def load(self, worlds: Table, cases: Cases) -> None:
+        """Put an episode into each of these worlds. The next `advance` brings it to time 0."""
+        self.seeds[worlds] = cases.seeds
+        for plan, episodes in cases.by_plan():
+            rows = worlds[episodes]
+            self._copy(plan, rows)
+            self.worlds["key"][rows] = (
+                cases.seeds[episodes] if plan.traffic_seed is None else plan.traffic_seed
+            )
+            values = cases.values[episodes]
+            for name, row, field, parameter in plan.bindings:
+                cells = self.worlds[:, None] if name == "worlds" else getattr(self, name)
+                for part in field:
+                    cells = cells[part]
+                cells[rows, row] = values[:, cases.scenario.columns[parameter]]
+
+    def advance(self, only_new: bool = False) -> None:
+        worlds, roads, sections, actors, order = (
+            self.worlds,
+            self.roads,
+            self.sections,
+            self.actors,
+            self.order,
+        )
+        advance(
+            worlds,
+            roads,
+            sections,
+            actors,
+            order,
+            self.events,
+            self.controls,
+            self.contacts,
+            self.scores,
+            self.nearest,
+            only_new,
+        )
+        perceive(worlds, roads, sections, actors, order, self.senses, self.tracks)
+
+    def name_of(self, world: int, serial: int) -> str:
+        names = self.plans[world].names
+        return names[serial] if serial < len(names) else background_name(names, serial)
+
+    def _copy(self, plan: Plan, rows: Table) -> None:
+        actors = int(plan.world["actors"][0])
+        for name in ("actors", "tracks", "order"):
+            self._widen(name, actors)
+        self._widen("sections", len(plan.sections))
+        self._widen("events", len(plan.events))
+        self.plans[rows] = plan
+        for blank in (self.scores, self.controls, self.senses, self.actors):
+            blank.view(np.uint8).reshape(len(blank), -1)[rows] = 0
+        raw(self.worlds)[rows] = raw(plan.world)
+        raw(self.roads)[rows] = raw(plan.road)
+        for ours, theirs in (
+            (self.actors, plan.actors),
+            (self.sections, plan.sections),
+            (self.events, plan.events),
+        ):
+            raw(ours)[rows, : len(theirs)] = raw(theirs)
+
+    def _widen(self, name: str, width: int) -> None:
+        old = getattr(self, name)
+        if width > old.shape[1]:
+            if len(old) * width * old.itemsize > MAX_BYTES:
+                raise InputError(
+                    f"{len(old):,} worlds of {width:,} {name} each need more than the limit of 16 GB"
+                )
+            new = np.zeros((len(old), width), old.dtype)
+            raw(new)[:, : old.shape[1]] = raw(old)
+            setattr(self, name, new)
+
+
+def background_name(names: tuple[str, ...], serial: int) -> str:
+    name = f"traffic {serial}"
+    while name in names:
+        name += "'"
+    return name

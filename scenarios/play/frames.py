@@ -1,0 +1,87 @@
+"""What the view is handed of a world."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from passlane.decision.mind import FOLLOW, PASS, PREPARE, PULL_OUT
+from passlane.decision.reasons import why_not_overtaking
+from passlane.decision.stack import Stack
+from passlane.scenarios.judge.result import describe_collision, summarise
+from passlane.scenarios.play.engine import Engine
+from passlane.scenarios.play.heat import Heat
+from passlane.simulator.layout import poses
+from passlane.simulator.records import Table, raw
+from passlane.simulator.state import COLLISION
+from passlane.simulator.view.frame import Dashboard, Frame
+
+PATH_TIME = 4.0  # s
+SHIFT_TIME = 3.0  # s that a whole lane change is drawn to take
+_ALONG = np.linspace(0, 1, 20)
+
+
+def frames_of(heat: Heat, ticks: Iterator[int]) -> Iterator[Frame]:
+    """A heat's first world, at each of its ticks."""
+    for _ in ticks:
+        yield frame_of(heat.engine, 0, heat.stack if heat.thinks else None)
+
+
+def frame_of(engine: Engine, w: int, stack: Stack | None) -> Frame:
+    world, plan = engine.worlds[w], engine.plans[w]
+    return Frame(
+        title=plan.name,
+        time=float(world["time"]),
+        road=plan.road,
+        sections=plan.sections,
+        actors=raw(engine.actors[w, : world["actors"]]).copy().view(engine.actors.dtype),
+        names=plan.names,
+        path=_planned_path(engine, w, stack) if stack else np.empty((0, 2)),
+        dashboard=_dashboard(stack, w) if stack else None,
+        ending=_ending(engine, w) if world["ended"] else "",
+        crashed=bool(world["ended"] == COLLISION),
+    )
+
+
+def _ending(engine: Engine, w: int) -> str:
+    summary = summarise(engine, w, {})
+    if summary["collisions"]:
+        return "A " + describe_collision(
+            next(r for r in summary["collision_reports"] if r["parties"][0] == "ego")
+        )
+    how = {"off_road": "Left the road", "error": "The policy failed"}.get(summary["ended_by"], "Finished")
+    passed = summary["overtakes"]
+    return f"{how}: {summary['distance']:.0f} m in {summary['duration']:.0f} s, {passed} overtake{'s' * (passed != 1)}"
+
+
+def _dashboard(stack: Stack, w: int) -> Dashboard:
+    chart, mind = stack.chart, stack.minds[w]
+    state = chart.leaves[mind["state"]]
+    last = stack.transition(w, mind["transitions"] - 1) if mind["transitions"] else None
+    held_up = mind["behaviour"] in (FOLLOW, PREPARE)
+    return Dashboard(
+        states=chart.leaves,
+        transitions=tuple((edge.source, edge.destination) for edge in chart.edges),
+        state=state,
+        previous_state=last.source if last else "",
+        reason=last.headline if last else "",
+        reason_time=last.time if last else 0.0,
+        probability=float(stack.scenes["probability"][w]),
+        warning=bool(mind["warning"]),
+        waiting_for="; ".join(why_not_overtaking(chart, state, stack.checks[w])[:2]) if held_up else "",
+    )
+
+
+def _planned_path(engine: Engine, w: int, stack: Stack) -> Table:
+    """Towards the lane that it steers for and, in a pass, back again; as far as it means to go."""
+    me, road, mind, scene = engine.senses[w], engine.roads[w], stack.minds[w], stack.scenes[w]
+    speed, width = max(me["speed"], 3.0), road["lane_width"]
+    ahead = _ALONG * max(0.1, min(PATH_TIME * speed, scene["yield_gap"], scene["line_gap"]))
+    error = (mind["drive"]["lane"] + 0.5 - road["lanes"]) * width - me["y"]
+    y = me["y"] + error * _ease(ahead / (speed * SHIFT_TIME * max(0.3, abs(error) / width)))
+    if scene["two_way"] and mind["behaviour"] in (PULL_OUT, PASS):
+        y -= width * _ease((ahead - scene["pass_distance"]) / (speed * SHIFT_TIME) + 0.7)
+    return np.column_stack(poses(engine.plans[w].sections, me["s"] + ahead, road["side"] * y)[:2])
+
+
+def _ease(share: Table) -> Table:
+    return 0.5 - 0.5 * np.cos(np.pi * share.clip(0, 1))

@@ -1,0 +1,103 @@
+"""A heat: episodes that are played side by side, from start to end."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from passlane.decision.reasons import Transition
+from passlane.decision.stack import LOG_LENGTH, Stack
+from passlane.scenarios.describe.scenario import Cases
+from passlane.scenarios.judge.result import Result, summarise
+from passlane.scenarios.play.actions import Actuator
+from passlane.scenarios.play.engine import Engine
+from passlane.scenarios.play.policies import BatchFailed, Setup, UserDriver, describe_exception, fail_episode
+from passlane.scenarios.play.trace import Film
+
+
+class Heat:
+    def __init__(self, entries: Sequence[Cases], setup: Setup, traced: bool = False) -> None:
+        self.entries, self.setup = entries, setup
+        size = sum(map(len, entries))
+        self.engine, self.stack = Engine(size), Stack(setup.logic, size)
+        first = 0
+        for cases in entries:
+            self.engine.load(np.arange(first, first + len(cases)), cases)
+            first += len(cases)
+        self.thinks = isinstance(setup.policy, str) and setup.policy == "default"
+        self.user = None if isinstance(setup.policy, str) else UserDriver(setup, size)
+        self.errors = self.user.errors if self.user else {}
+        self.holder, self.keep = Actuator("discrete", setup.logic.config, size), np.zeros((size, 1))
+        self.transitions: list[list[Transition]] = [[] for _ in range(size)]
+        self._logged = np.zeros(size, np.int32)
+        leaves = setup.logic.chart.leaves if self.thinks else None
+        self.films = [Film(self.engine, w, leaves) for w in range(size)] if traced else []
+
+    def ticks(self) -> Iterator[int]:
+        """Play, pausing at each tick once the ego's driver has seen it and decided."""
+        engine, running = self.engine, self.engine.senses["running"]
+        filming = self.films
+        for tick in range(2**31):
+            engine.advance()
+            self._drive()
+            for film in filming:
+                film.record(engine, self.stack.minds)
+            if self.thinks and tick % LOG_LENGTH == LOG_LENGTH - 1:
+                self.collect_transitions()
+            yield tick
+            if (count := np.count_nonzero(running)) == 0:
+                return
+            if count < len(filming):
+                filming = [film for film in filming if running[film.world]]
+
+    def _drive(self) -> None:
+        engine = self.engine
+        if self.user:
+            self.user.drive(engine)
+        elif not self.thinks:
+            self.holder.apply(engine, self.keep)
+        else:
+            try:
+                self.stack.decide(
+                    engine.roads, engine.sections, engine.senses, engine.tracks, engine.controls
+                )
+            except Exception as error:
+                if self.setup.compiled:
+                    raise
+                if len(engine.worlds) > 1:
+                    raise BatchFailed from error
+                fail_episode(engine, 0, f"a guard raised {describe_exception(error)}", self.errors)
+
+    def collect_transitions(self) -> None:
+        counts = self.stack.minds["transitions"]
+        for w in np.flatnonzero(counts != self._logged).tolist():
+            log = self.transitions[w]
+            log.extend([self.stack.transition(w, number) for number in range(len(log), counts[w])])
+        self._logged[:] = counts
+
+    def results(self) -> list[Result]:
+        self.collect_transitions()
+        chart, results = self.setup.logic.chart, []
+        for w, (cases, number) in enumerate((cases, n) for cases in self.entries for n in range(len(cases))):
+            mind = self.stack.minds[w] if self.thinks else None
+            states = [chart.leaves[chart.initial], *(each.destination for each in self.transitions[w])]
+            summary = summarise(
+                self.engine,
+                w,
+                cases.parameters(number),
+                mind,
+                states if self.thinks else None,
+                self.errors.get(w),
+            )
+            results.append(Result(summary, self.transitions[w], self.films[w] if self.films else None))
+        return results
+
+
+def play(entries: Sequence[Cases], setup: Setup, traced: bool = False) -> list[Result]:
+    heat = Heat(entries, setup, traced)
+    try:
+        for _ in heat.ticks():
+            pass
+    except BatchFailed:
+        singles = (cases[number : number + 1] for cases in entries for number in range(len(cases)))
+        return [result for single in singles for result in play([single], setup, traced)]
+    return heat.results()

@@ -1,0 +1,149 @@
+"""Who drives the ego in a run: the stack, nobody, or a user's callable."""
+
+import importlib
+import sys
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from passlane.decision.chart import Chart
+from passlane.decision.stack import Logic, load_logic
+from passlane.scenarios.play.actions import Actuator
+from passlane.scenarios.play.engine import Engine
+from passlane.scenarios.play.observation import SIZE, observe
+from passlane.simulator.errors import InputError, suggestion
+from passlane.simulator.records import Table
+from passlane.simulator.state import ERROR
+from passlane.simulator.units import brief
+
+NAMED = ("default", "passive")
+SENSORS = ("ideal",)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How the ego is driven, whatever the scenario."""
+
+    policy: Any  # one of NAMED, or a callable
+    actions: str
+    logic: Logic
+
+    @property
+    def compiled(self) -> bool:
+        """Whether a tick runs no Python of the user's, so that threads can share the work."""
+        return isinstance(self.policy, str) and not self.logic.chart.python_guards
+
+    @property
+    def one_at_a_time(self) -> bool:
+        """A function or an object may remember things, so it must not see two episodes interleaved."""
+        return not (isinstance(self.policy, str | type) or getattr(self.policy, "batched", False))
+
+
+def load_setup(
+    policy: Any = "default",
+    model: Any = None,
+    sensors: str = "ideal",
+    actions: str = "continuous",
+    config: Any = None,
+    chart: Any = None,
+) -> Setup:
+    if sensors not in SENSORS:
+        raise InputError(f"unknown sensors {brief(sensors)}; {suggestion(sensors, SENSORS)}")
+    if isinstance(policy, str) and policy not in NAMED:
+        if ":" not in policy:
+            raise InputError(f"unknown policy '{policy}'; give MODULE:ATTR, or {suggestion(policy, NAMED)}")
+        policy = import_named(policy)
+    if not callable(policy) and not (isinstance(policy, str) and policy in NAMED):
+        raise InputError(f"a policy must be callable, got {brief(policy)}")
+    if isinstance(chart, str) and chart.rpartition(":")[2].isidentifier() and ":" in chart:
+        if not isinstance(named := import_named(chart), Chart):
+            raise InputError(
+                f"{chart}: expected a chart from passlane.decision.load_chart, got {brief(named)}"
+            )
+        chart = named
+    logic = load_logic(model, config, chart)
+    Actuator(actions, logic.config, 0)
+    return Setup(policy, actions, logic)
+
+
+def import_named(reference: str) -> Any:
+    """What MODULE:ATTR names. The module is looked for in the current folder too, or is a path to a .py file."""
+    module, _, attribute = reference.rpartition(":")
+    folder, module = (Path(module).parent, Path(module).stem) if module.endswith(".py") else (Path(), module)
+    if str(folder.resolve()) not in sys.path:
+        sys.path.insert(0, str(folder.resolve()))
+    try:
+        found: Any = importlib.import_module(module)
+        for part in attribute.split("."):
+            found = getattr(found, part)
+    except Exception as error:
+        raise InputError(f"{reference}: cannot be imported: {describe_exception(error)}") from error
+    return found
+
+
+def describe_exception(error: BaseException) -> str:
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "importlib" not in frame.filename
+    ]
+    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{where}"
+
+
+def observations(engine: Engine) -> Table:
+    seen = np.zeros((len(engine.worlds), SIZE), np.float32)
+    observe(engine.roads, engine.sections, engine.senses, engine.tracks, seen)
+    return seen
+
+
+class BatchFailed(Exception):
+    """User code raised while it had several episodes in hand, so it is not known whose fault that is."""
+
+
+class UserDriver:
+    """Asks a user's policy for actions. One that raises or returns nonsense fails that episode alone."""
+
+    def __init__(self, setup: Setup, size: int) -> None:
+        self.policy, self.batched = setup.policy, bool(getattr(setup.policy, "batched", False))
+        self.actuator = Actuator(setup.actions, setup.logic.config, size)
+        self.actions = np.zeros((size, 1 if self.actuator.discrete else 2))
+        self.instances: dict[int, Any] = {}
+        self.errors: dict[int, str] = {}
+
+    def drive(self, engine: Engine) -> None:
+        seen, size = observations(engine), len(self.actions)
+        for w in [0] if self.batched else np.flatnonzero(engine.senses["running"]).tolist():
+            try:
+                action = self._instance(w)(seen if self.batched else seen[w])
+            except (Exception, SystemExit) as error:
+                self._fail(engine, w, f"raised {describe_exception(error)}", shared=self.batched)
+                continue
+            try:
+                self.actions[w : size if self.batched else w + 1] = self.actuator.read(
+                    action, *[size] * self.batched
+                )
+            except ValueError as error:
+                self._fail(engine, w, f"returned a bad action: {error}", shared=self.batched)
+        while (bad := self.actuator.apply(engine, self.actions)) >= 0:
+            self._fail(
+                engine, bad, f"returned a bad action: {self.actuator.complaint(self.actions[bad].squeeze())}"
+            )
+
+    def _instance(self, w: int) -> Any:
+        if w not in self.instances:
+            self.instances[w] = self.policy() if isinstance(self.policy, type) else self.policy
+            if self.batched and hasattr(self.instances[w], "reset"):
+                self.instances[w].reset(np.ones(len(self.actions), bool))
+        return self.instances[w]
+
+    def _fail(self, engine: Engine, w: int, what: str, shared: bool = False) -> None:
+        if shared and len(self.actions) > 1:
+            raise BatchFailed
+        fail_episode(engine, w, f"the policy {what}", self.errors)
+
+
+def fail_episode(engine: Engine, w: int, cause: str, errors: dict[int, str]) -> None:
+    errors[w] = f"at {engine.worlds['time'][w]:.2f} s {cause}"
+    engine.worlds["ended"][w], engine.senses["running"][w] = ERROR, False

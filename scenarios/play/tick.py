@@ -1,0 +1,133 @@
+"""The world kernel: the start of an episode, and one tick of it."""
+
+import math
+
+import numpy as np
+
+from passlane.agents.pedestrians import STANDING, choose_crossing, walk_on
+from passlane.agents.population import keep_around_ego, populate
+from passlane.agents.scripted import follow_script, ramp_within_idm, shift_sideways
+from passlane.agents.traffic import drive_traffic, keep_lane
+from passlane.scenarios.play.events import fire_events
+from passlane.scenarios.play.referee import open_score, referee
+from passlane.simulator.chance import scramble
+from passlane.simulator.collisions import detect_collisions
+from passlane.simulator.dynamics import (
+    BRAKE_LAG,
+    DRIVE_LAG,
+    STEER_LAG,
+    pedal_acceleration,
+    place,
+    roll,
+    sort_along_road,
+    steering_lock,
+)
+from passlane.simulator.jit import inner, kernel
+from passlane.simulator.records import Table
+from passlane.simulator.road import DRY_GRIP, Road, clamp, curvature_at, lane_at, lane_centre
+from passlane.simulator.state import EGO, EPSILON, IDM, POLICY, SCRIPTED, WALKER, Actor, Control, World
+
+RENEWAL = 1.0  # s between looks for background actors who have strayed too far
+
+
+@kernel
+def advance(
+    worlds: Table,
+    roads: Table,
+    sections: Table,
+    actors: Table,
+    order: Table,
+    events: Table,
+    controls: Table,
+    contacts: Table,
+    scores: Table,
+    nearest: Table,
+    only_new: bool,
+) -> None:
+    """Move every running world on by one tick. One that has just been loaded is brought to time 0 instead."""
+    for w in range(len(worlds)):
+        world, road = worlds[w], roads[w]
+        if world.ended or (only_new and world.started):
+            continue
+        if world.started:
+            fire_events(world, road, actors[w], events[w])
+            for direction in range(1, -2 if road.total_lanes > road.lanes else 0, -2):
+                drive_traffic(world, road, sections[w], actors[w], order[w], nearest, direction)
+            _move(world, road, sections[w], actors[w], order[w], controls[w])
+            world.tick += 1
+            world.time = world.tick * world.step
+            if world.tick % round(RENEWAL / world.step) == 0:
+                keep_around_ego(world, road, sections[w], actors[w], order[w])
+        else:
+            _start(world, road, sections[w], actors[w], order[w], nearest[0])
+            open_score(road, actors[w, EGO], scores[w])
+        sort_along_road(world, actors[w], order[w])
+        detect_collisions(world, road, actors[w], order[w], contacts[w])
+        referee(world, road, sections[w], actors[w], order[w], controls[w], scores[w])
+
+
+@inner
+def _start(world: World, road: Road, sections: Table, actors: Table, order: Table, scratch: Table) -> None:
+    world.started = True
+    world.key = scramble(world.key, np.uint64(0))
+    world.last_tick = math.ceil(world.duration / world.step - EPSILON)
+    world.drive_response = 1 - math.exp(-world.step / DRIVE_LAG)
+    world.brake_response = 1 - math.exp(-world.step / BRAKE_LAG)
+    world.steer_response = 1 - math.exp(-world.step / STEER_LAG)
+    for row in range(world.named):
+        _take_position(road, sections, actors[row])
+    populate(world, road, sections, actors, scratch)
+    for rank in range(world.actors):
+        order[rank] = rank
+        world.longest = max(world.longest, actors[rank].half_s)
+
+
+@inner
+def _take_position(road: Road, sections: Table, actor: Actor) -> None:
+    if actor.mover != WALKER:
+        actor.d = lane_centre(road, actor.lane) + actor.offset
+        actor.vs = actor.direction * actor.speed
+        actor.driver.cruise = actor.speed
+        if actor.driver.top_speed == 0 and actor.mover == IDM:
+            actor.driver.top_speed = math.inf
+    else:
+        actor.yaw = math.copysign(0.5 * math.pi, lane_centre(road, 0) - actor.d)
+        actor.lane = clamp(lane_at(road, actor.d), 0, road.total_lanes - 1)
+    place(road, sections, actor)
+    actor.moved_x = actor.moved_y = 0.0
+    if actor.mover != WALKER:
+        actor.curvature = actor.direction * curvature_at(sections[actor.section], actor.s)
+    elif actor.walk.phase != STANDING:
+        choose_crossing(road, sections, actor)
+
+
+@inner
+def _move(world: World, road: Road, sections: Table, actors: Table, order: Table, control: Control) -> None:
+    ego = actors[EGO]
+    ego.wanted_acceleration = pedal_acceleration(clamp(float(control.pedal), -1.0, 1.0))
+    steering = clamp(float(control.wheel), -1.0, 1.0) * steering_lock(ego.speed, ego.length, DRY_GRIP)
+    ego.signal = control.signal
+    ego.lane = clamp(lane_at(road, ego.d + 0.5 * road.lane_width * ego.signal), 0, road.total_lanes - 1)
+    longest = fastest = 0.0
+    for rank in range(world.actors):
+        actor = actors[order[rank]]
+        section = sections[actor.section]
+        if actor.mover <= IDM:
+            if actor.script.ramping:
+                ramp_within_idm(world, actor)
+            roll(
+                world,
+                road,
+                section,
+                actor,
+                steering if actor.mover == POLICY else keep_lane(road, section, actor),
+            )
+        elif actor.mover == SCRIPTED:
+            follow_script(world, section, actor)
+        else:
+            walk_on(world, road, sections, actors, order, rank)
+        if actor.script.shifting:
+            shift_sideways(world, actor)
+        place(road, sections, actor)
+        longest, fastest = max(longest, actor.half_s), max(fastest, actor.speed)
+    world.longest, world.fastest = longest, fastest

@@ -1,0 +1,85 @@
+"""The trace: one row per actor per tick."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from passlane.agents.pedestrians import PHASES
+from passlane.scenarios.play.engine import Engine, background_name
+from passlane.scenarios.play.sample import LYING, Sample, sample
+from passlane.simulator.errors import InputError
+from passlane.simulator.files import replacing
+from passlane.simulator.records import Table, raw, table
+from passlane.simulator.state import EGO, KINDS, PEDESTRIAN
+
+MAX_ROWS = 40_000_000
+MEASURES = ("x", "y", "heading", "speed", "length", "width")
+EXTRAS = ("s", "d", "acceleration")
+
+
+class Film:
+    """Records one world."""
+
+    def __init__(self, engine: Engine, world: int, leaves: tuple[str, ...] | None) -> None:
+        self.world, self.names, self.leaves = world, engine.plans[world].names, leaves
+        self.ticks, self.actors = 0, int(engine.worlds["actors"][world])
+        self.samples = table(Sample, max(1, min(1024, 100_000 // self.actors)), self.actors)
+
+    def record(self, engine: Engine, minds: Table) -> None:
+        if self.ticks == len(self.samples):
+            if self.samples.size >= MAX_ROWS:
+                raise InputError(f"the trace is over the limit of {MAX_ROWS:,} rows; shorten the episode")
+            longer = table(Sample, min(2 * self.ticks, MAX_ROWS // self.actors + 1), self.actors)
+            raw(longer)[: self.ticks] = raw(self.samples)
+            self.samples = longer
+        sample(engine.worlds, engine.actors, minds, self.world, self.samples)
+        self.ticks += 1
+
+    def develop(self) -> Table:
+        samples = self.samples[: self.ticks].ravel()
+        serials = range(len(self.names), samples["serial"].max() + 1)
+        names = np.array([*self.names, *(background_name(self.names, serial) for serial in serials)])
+        states = np.array([*PHASES, "lying", "", *(self.leaves or ())])
+        is_ego = (samples["serial"] == EGO) & (self.leaves is not None)
+        state = np.where(
+            samples["kind"] == PEDESTRIAN, samples["state"], LYING + 1 + is_ego * (1 + samples["state"])
+        )
+        columns = {
+            "time": samples["time"].round(9),
+            "name": names[samples["serial"]],
+            "kind": np.array(KINDS)[samples["kind"]],
+            **{name: samples[name] for name in MEASURES},
+            "state": states[state],
+            "origin_offset": np.zeros(len(samples)),
+            **{name: samples[name] for name in (*EXTRAS, "warning")},
+        }
+        columns["heading"] = np.where(
+            abs(samples["heading"]) > np.pi, np.angle(np.exp(1j * samples["heading"])), samples["heading"]
+        )
+        trace = np.empty(len(samples), [(name, column.dtype) for name, column in columns.items()])
+        for name, column in columns.items():
+            trace[name] = column
+        return trace
+
+
+def write_trace(trace: Table, path: str | Path) -> None:
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(trace.dtype.names or ())
+        for start in range(0, len(trace), 50_000):
+            writer.writerows(
+                zip(
+                    *(_cells(trace[name][start : start + 50_000]) for name in trace.dtype.names or ()),
+                    strict=True,
+                )
+            )
+
+
+def _cells(column: Table) -> list[object]:
+    if column.dtype.kind == "U":
+        # A spreadsheet would run text that starts like a formula.
+        return [
+            "'" + text if text[:1] in ("=", "+", "-", "@", "\t", "\r") else text for text in column.tolist()
+        ]
+    return (column.astype(int) if column.dtype.kind == "b" else column.round(6) + 0.0).tolist()

@@ -1,0 +1,89 @@
+"""Swept collisions between oriented boxes."""
+
+import math
+
+from passlane.simulator.fault import blame
+from passlane.simulator.jit import inner
+from passlane.simulator.records import Table
+from passlane.simulator.road import Road
+from passlane.simulator.state import COLLISION, EGO, Actor, World
+
+NEVER = 2.0  # a moment later than any in the tick
+
+
+@inner
+def first_touch(a: Actor, b: Actor) -> tuple[float, float, float]:
+    """When in the last tick (0 to 1) two boxes met, and the direction from a to b in which they did.
+
+    The boxes slide in straight lines. They overlap while their shadows overlap on all four of their
+    axes, so the moment is the latest of the four entries. It is negative if they overlapped before.
+    """
+    slide_x, slide_y = b.moved_x - a.moved_x, b.moved_y - a.moved_y
+    start_x, start_y = b.x - a.x - slide_x, b.y - a.y - slide_y
+    entry, leaving, normal_x, normal_y = -math.inf, math.inf, 1.0, 0.0
+    for side in range(4):
+        angle = (a.heading if side < 2 else b.heading) + (side % 2) * 0.5 * math.pi
+        axis_x, axis_y = math.cos(angle), math.sin(angle)
+        reach = _shadow(a, angle) + _shadow(b, angle)
+        start = start_x * axis_x + start_y * axis_y
+        slide = slide_x * axis_x + slide_y * axis_y
+        if abs(slide) < 1e-9:
+            if abs(start) >= reach:
+                return NEVER, 0.0, 0.0
+            continue
+        towards = -math.copysign(1.0, slide)
+        enters = (towards * reach - start) / slide
+        if enters > entry:
+            entry, normal_x, normal_y = enters, towards * axis_x, towards * axis_y
+        leaving = min(leaving, (-towards * reach - start) / slide)
+    if entry >= min(leaving, 1.0) or leaving <= 0:
+        return NEVER, 0.0, 0.0
+    return entry, normal_x, normal_y
+
+
+@inner
+def _shadow(box: Actor, angle: float) -> float:
+    turn = box.heading - angle
+    return 0.5 * (box.length * abs(math.cos(turn)) + box.width * abs(math.sin(turn)))
+
+
+@inner
+def detect_collisions(world: World, road: Road, actors: Table, order: Table, contacts: Table) -> None:
+    """Log every pair that came into contact. Contact moves nobody; the ego's ends the episode."""
+    travel = 2 * world.fastest * world.step
+    for rank in range(world.actors - 1):
+        a = actors[order[rank]]
+        limit = a.s + road.stretch * (a.half_s + world.longest + travel)
+        for later in range(rank + 1, world.actors):
+            b = actors[order[later]]
+            if b.s > limit:
+                break
+            # On a curve a long box leans out of its lane; stretch covers that too.
+            lean = (road.stretch - 1) * (a.half_s + b.half_s) * 2
+            if abs(a.d - b.d) < a.half_d + b.half_d + lean + 2 * abs(a.vd - b.vd) * world.step + 0.1:
+                first, second = min(order[rank], order[later]), max(order[rank], order[later])
+                _examine(world, road, actors[first], actors[second], contacts)
+
+
+@inner
+def _examine(world: World, road: Road, a: Actor, b: Actor, contacts: Table) -> None:
+    gap = abs(a.s - b.s) - road.stretch * (a.half_s + b.half_s)
+    if gap > (abs(a.vs - b.vs) + 2.0) * world.step + 0.1:
+        return
+    moment, normal_x, normal_y = first_touch(a, b)
+    if moment == NEVER or (moment < 0 and a.touched and b.touched):
+        return
+    a.touched = b.touched = True
+    if a.serial == EGO:
+        if world.ended:
+            return
+        world.ended = COLLISION
+    # The last row is overwritten once the table is full, so the ego's collision is never lost.
+    if world.contacts < len(contacts) or a.serial == EGO or not world.ended:
+        contact = contacts[min(world.contacts, len(contacts) - 1)]
+        contact.time = max(0.0, world.time - (1 - max(0.0, moment)) * world.step)
+        contact.impact_speed = math.hypot(a.moved_x - b.moved_x, a.moved_y - b.moved_y) / world.step
+        contact.first, contact.second = a.serial, b.serial
+        contact.culprit, contact.cause = blame(world, road, a, b, normal_x, normal_y)
+        world.at_fault |= contact.culprit == EGO
+    world.contacts += 1

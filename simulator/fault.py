@@ -1,0 +1,88 @@
+"""Who is to blame for a collision."""
+
+import math
+
+from passlane.simulator.dynamics import BRAKE_LAG
+from passlane.simulator.jit import inner
+from passlane.simulator.road import Road, lane_at
+from passlane.simulator.state import EGO, PEDESTRIAN, Actor, World
+
+CAUSES = (
+    "it was moving into the other",
+    "the ego was partly in an oncoming lane",
+    "the ego was changing lane",
+    "the ego was too fast for what it could see",
+    "braking at first sight would have avoided it",
+    "the ego was struck in its own lane",
+    "braking at first sight could not have avoided it",
+)
+MOVED_IN, WRONG_SIDE, CHANGING_LANE, TOO_FAST, AVOIDABLE, STRUCK, UNAVOIDABLE = range(len(CAUSES))
+
+DRIFTING = 0.3  # m/s sideways, from which the ego counts as changing lane
+HAZARD_DRIFT = 0.1  # m/s towards the ego's path, from which another counts as a hazard
+
+
+@inner
+def note_hazard(world: World, ego: Actor, other: Actor, sight: float) -> None:
+    """Remember when something ahead was first seen in the ego's path, or moving towards it."""
+    aside = abs(other.d - ego.d) - other.half_d - ego.half_d
+    approaching = other.vd * math.copysign(1.0, ego.d - other.d) > HAZARD_DRIFT
+    seen = other.sighting
+    if aside > 0 and not approaching:
+        seen.noted = False
+    elif not seen.noted and other.s - other.half_s - ego.s - ego.half_s <= sight:
+        seen.noted = True
+        seen.time, seen.ego_s, seen.ego_speed, seen.sight = world.time, ego.s, ego.speed, sight
+
+
+@inner
+def blame(world: World, road: Road, a: Actor, b: Actor, normal_x: float, normal_y: float) -> tuple[int, int]:
+    """The culprit's serial and the cause, for boxes that met along a normal from a to b."""
+    a_closing = a.moved_x * normal_x + a.moved_y * normal_y
+    b_closing = -(b.moved_x * normal_x + b.moved_y * normal_y)
+    if a.serial != EGO:
+        return (a.serial if a_closing >= b_closing else b.serial), MOVED_IN
+
+    kerb_side, far_side = lane_at(road, a.d - road.side * a.half_d), lane_at(road, a.d + road.side * a.half_d)
+    if road.total_lanes > road.lanes and far_side >= road.lanes:
+        return a.serial, WRONG_SIDE
+    if kerb_side != far_side or abs(a.vd) > DRIFTING:
+        return a.serial, CHANGING_LANE
+    frontal = normal_x * math.cos(a.heading) + normal_y * math.sin(a.heading) > 0.7
+    if b_closing > a_closing and not frontal:
+        return b.serial, STRUCK
+    seen = b.sighting
+    if not seen.noted:
+        return b.serial, UNAVOIDABLE
+    if seen.ego_speed * (BRAKE_LAG + 0.5 * seen.ego_speed / road.grip) > seen.sight:
+        return a.serial, TOO_FAST
+    if _braking_avoids(world, road, a, b):
+        return a.serial, AVOIDABLE
+    return b.serial, UNAVOIDABLE
+
+
+@inner
+def _braking_avoids(world: World, road: Road, ego: Actor, other: Actor) -> bool:
+    """Replay the ego under full braking from first sight, with the other carrying on as it is now."""
+    seen = other.sighting
+    stopping = seen.ego_speed / road.grip
+    braking_since = seen.time + BRAKE_LAG
+    s, vs, d = other.s - other.vs * world.step, other.vs, other.d - other.vd * world.step
+    drift = other.vd if other.kind == PEDESTRIAN else 0.0  # a vehicle stays in the lane that it entered
+    if other.kind != PEDESTRIAN:
+        d = other.d
+    instant = 0.01
+    for count in range(6000):
+        time = world.time - world.step + count * instant
+        braked = min(max(0.0, time - braking_since), stopping)
+        rolled = min(time - seen.time, BRAKE_LAG) + braked
+        ego_s = seen.ego_s + seen.ego_speed * rolled - 0.5 * road.grip * braked * braked
+        if abs(s - ego_s) < ego.half_s + other.half_s and abs(d - ego.d) < ego.half_d + other.half_d:
+            return False
+        if braked == stopping and vs >= 0:
+            break
+        if vs * other.direction > 0:
+            vs += other.direction * max(min(0.0, other.acceleration) * instant, -abs(vs))
+        s += vs * instant
+        d += drift * instant
+    return True

@@ -1,0 +1,3 @@
+from passlane.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The command line. Each command imports what it needs when it runs, so that --help is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import passlane
+from passlane.cli import run
+from passlane.simulator.errors import InputError, printable
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+app.command("list")(run.list_scenarios)
+app.command()(run.run)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"passlane {passlane.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Run driving scenarios, imitate a driver, and regression-test decision logic.
+
+    Exit status: 0 done and passed, 1 an expectation failed, 2 bad input.
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="passlane")
+    except InputError as error:
+        print(f"error: {printable(error)}", file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:  # the reader has seen enough, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
