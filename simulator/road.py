@@ -5,6 +5,7 @@ map does not change at all. The first and last sections carry the road on straig
 """
 
 import math
+from typing import TypeVar
 
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Record, Table
@@ -17,6 +18,8 @@ SLOWING = 1.2  # m/s² with which drivers slow for a curve or a lower limit
 AMBER_BRAKING = 2.0  # m/s² that a driver accepts to stop for an amber light
 
 GREEN, AMBER, RED = range(3)
+
+N = TypeVar("N", int, float)
 
 
 class Road(Record):
@@ -68,7 +71,7 @@ class Section(Record):
 
 
 @inner
-def clamp(value: float, low: float, high: float) -> float:
+def clamp(value: N, low: N, high: N) -> N:
     return low if value < low else high if value > high else value
 
 

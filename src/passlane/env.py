@@ -50,7 +50,7 @@ class _Common:
 
 
 class RoadEnv(_Common, gymnasium.Env[Any, Any]):
-    metadata = {"render_modes": ["rgb_array", "human"], "render_fps": 10}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array", "human"], "render_fps": 10}
 
     def __init__(
         self,
@@ -129,7 +129,7 @@ class RoadEnv(_Common, gymnasium.Env[Any, Any]):
 class RoadVectorEnv(_Common, VectorEnv[Any, Any, Any]):
     """Many worlds in one set of arrays. It equals a SyncVectorEnv of RoadEnvs, step for step."""
 
-    metadata = {"render_modes": ["rgb_array"], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"], "autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
