@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from passlane.simulator.errors import InputError, suggestion
 from passlane.simulator.units import brief
@@ -27,6 +27,14 @@ class Strict(BaseModel):
     """A section of a file. It is frozen, and an unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty(cls, data: Any) -> Any:
+        """A key with no value is the same as no key, unless it is misspelt."""
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
 
 
 class Word(str):
@@ -122,7 +130,7 @@ class _Builder:
         return found[0] if found else None, self.document.lines
 
     def value(self, event: Any, place: Place) -> Any:
-        self.document.lines.setdefault(place, event.start_mark.line + 1)
+        self.document.lines.setdefault(place, _line(event))
         before, outer, self.deepest = self.values, self.deepest, len(place)
         self.values += 1
         if isinstance(event, yaml.AliasEvent):
@@ -158,7 +166,7 @@ class _Builder:
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.document.error(place, "a key must be plain text")
             first = self.document.lines.get((*place, key.value))
-            self.document.lines[(*place, key.value)] = key.start_mark.line + 1
+            self.document.lines[(*place, key.value)] = _line(key)
             if key.value in mapping:
                 raise self.document.error((*place, key.value), f"repeated key, first given on line {first}")
             mapping[key.value] = self.value(next(self.events), (*place, key.value))
@@ -168,6 +176,10 @@ class _Builder:
                 raise self.document.error((*place, "<<"), "only keys and values can be merged")
             mapping = defaults | mapping
         return mapping
+
+
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
 
 
 def _keys_at(model: Any, place: Sequence[str | int]) -> list[str]:

@@ -28,8 +28,15 @@ class Drawn(float):
     unit: str | None = None  # as written, in SI; None for a bare number
     random = False
     continuous = False  # drawn from a range, so a count may round it
+    least = -math.inf  # that any episode can draw
     low = -math.inf  # the bounds of the field that it stands in
     high = math.inf
+
+
+def confine(value: object, low: float, high: float) -> None:
+    """If the value came from a parameter, note the range that its field can take."""
+    if isinstance(value, Drawn):
+        value.low, value.high = max(value.low, low), min(value.high, high)
 
 
 def to_si(value: object) -> tuple[float, str | None]:
@@ -72,12 +79,10 @@ class Quantity:
             raise ValueError(f"expected a number {wanted}, got one in {unit}")
         if not math.isfinite(number):
             raise ValueError(f"expected a finite number, got {brief(value)}")
-        if isinstance(number, Drawn):
-            number.low, number.high = max(number.low, self.low), min(number.high, self.high)
+        confine(number, self.low, self.high)
         if not self.low <= number <= self.high:
-            raise ValueError(
-                f"must be from {self.low:g} to {self.high:g} {self.unit}".rstrip() + f", got {number:g}"
-            )
+            span = f"{self.low:,.10g} to {self.high:,.10g} {self.unit}".rstrip()
+            raise ValueError(f"must be from {span}, got {number:g}")
         return number
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 
 from passlane.agents.pedestrians import STANDING, WALKING
 from passlane.scenarios.describe import schema
-from passlane.scenarios.describe.plan import Binding, Plan
+from passlane.scenarios.describe.plan import Binding, Plan, unused_name
 from passlane.scenarios.describe.roads import check_on_road, lower_road
 from passlane.scenarios.describe.tables import CHANGE_LANE, FALL, SPEED, STOP, WALK, Event
 from passlane.scenarios.judge.expectations import read_expectations
@@ -54,6 +54,7 @@ class Lowering:
         self.bindings: list[Binding] = []
         self.copied: set[int] = set()
         self.rows = {"ego": 0}
+        self.written_names = {car.name for car in file.vehicles} | {one.name for one in file.pedestrians}
 
     def plan(self) -> Plan:
         file = self.file
@@ -93,7 +94,7 @@ class Lowering:
                 self.copied.add(id(value))
 
     def _name(self, place: Place, name: str | None, kind: str) -> int:
-        name = name or f"{kind} {len(self.rows)}"
+        name = name or unused_name(f"{kind} {len(self.rows)}", self.written_names)
         if name in self.rows:
             raise self.document.error((*place, "name"), f"the name '{name}' is already taken")
         return self.rows.setdefault(str(name), len(self.rows))
@@ -111,14 +112,9 @@ class Lowering:
     def _add_vehicle(self, place: Place, row: int, car: schema.Ego) -> None:
         other = car if isinstance(car, schema.Vehicle) else schema.Vehicle.model_construct(s=car.s)
         kind = KINDS.index(other.kind)
-        mover = (
-            POLICY
-            if row == 0
-            else SCRIPTED
-            if other.driver == "scripted" or kind in (PARKED, OBSTACLE)
-            else IDM
-        )
-        if kind in (PARKED, OBSTACLE) and car.speed > 0:
+        standing = kind in (PARKED, OBSTACLE)
+        mover = SCRIPTED if standing or other.driver == "scripted" else IDM if row else POLICY
+        if standing and car.speed > 0:
             raise self.document.error((*place, "speed"), f"the kind '{other.kind}' starts at rest")
         if mover == SCRIPTED and car.desired_speed is not None:
             raise self.document.error((*place, "desired_speed"), "a scripted vehicle holds its `speed`")
@@ -139,8 +135,9 @@ class Lowering:
         )
         # A top speed of 0 is read at the start as "whatever the map allows".
         top_speed = car.desired_speed if car.desired_speed is not None else car.speed if row else math.inf
-        if other.kind == "cyclist" and not isinstance(top_speed, Drawn):
-            top_speed = top_speed or CYCLING
+        if other.kind == "cyclist" and getattr(top_speed, "least", top_speed) <= 0:
+            self.copied.discard(id(top_speed))  # its value decides what is written, so it is structural
+            top_speed = float(top_speed) or CYCLING
         self._put(
             "actors", row, "driver", top_speed=top_speed, time_gap=other.time_gap, haste=1.0, served=NOBODY
         )

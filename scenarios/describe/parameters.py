@@ -46,19 +46,23 @@ class Parameter:
         """Each name has its own stream, so fixing or adding one parameter leaves the others as they were."""
         if self.kind == "fixed":
             return np.full(len(seeds), self.numbers[0])
-        stream = np.array(
-            [[zlib.crc32(self.name.encode(errors="replace")) * 2 + n] for n in (2, 3)], np.uint64
-        )
-        first, second = in_python(fraction)(in_python(scramble)(in_python(scramble)(seeds, stream), stream))  # type: ignore[arg-type, misc]
+        stream = 2 * zlib.crc32(self.name.encode(errors="replace")) + 2
+        first = _uniform(seeds, stream)
         if self.kind == "uniform":
             return self.numbers[0] + first * (self.numbers[1] - self.numbers[0])
         if self.kind == "normal":
-            deviate = np.sqrt(-2 * np.log1p(-first)) * np.cos(2 * np.pi * second)
+            deviate = np.sqrt(-2 * np.log1p(-first)) * np.cos(2 * np.pi * _uniform(seeds, stream + 1))
             return self.numbers[0] + self.numbers[1] * deviate.clip(-TAILS, TAILS)
         return np.array(self.numbers)[(first * len(self.numbers)).astype(int)]
 
     def value(self, held: float) -> Any:
         return self.options[int(held)] if self.options else held
+
+
+def _uniform(seeds: Any, stream: int) -> Any:
+    mix: Any = in_python(scramble)
+    count = np.array([stream], np.uint64)
+    return in_python(fraction)(mix(mix(seeds, count), count))
 
 
 def read_parameters(document: Document, overrides: Mapping[str, Any]) -> list[Parameter]:
@@ -134,12 +138,7 @@ def substitute(
 
     def fill(node: Any, place: Place) -> Any:
         if isinstance(node, dict):
-            # An empty section or value is the same as none, except where null has a meaning.
-            kept = ((k, v) for k, v in node.items() if v is not None or place == ("expect",) or k == "ego")
-            return {
-                key: fill({} if value is None and key == "ego" else value, (*place, key))
-                for key, value in kept
-            }
+            return {key: fill(value, (*place, key)) for key, value in node.items()}
         if isinstance(node, list):
             return [fill(value, (*place, number)) for number, value in enumerate(node)]
         if not isinstance(node, str) or not node.startswith("$"):
@@ -153,7 +152,10 @@ def substitute(
             return parameter.value(value)
         uses.append(use := Drawn(value))
         use.parameter, use.unit, use.continuous = parameter.name, parameter.unit, parameter.continuous
-        use.random = parameter.kind != "fixed"
+        use.random, use.least = parameter.kind != "fixed", parameter.extremes[0]
         return use
 
-    return fill({key: value for key, value in document.data.items() if key != "parameters"}, ()), uses
+    data = {key: value for key, value in document.data.items() if key != "parameters"}
+    if "ego" in data and data["ego"] is None:  # every key of the ego has a default
+        data["ego"] = {}
+    return fill(data, ()), uses

@@ -1,5 +1,6 @@
 """A lowered scenario."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,3 +32,14 @@ class Plan:
     bindings: tuple[Binding, ...]
     expectations: Expectations
     traffic_seed: int | None
+
+    def name_of(self, serial: int) -> str:
+        return (
+            self.names[serial] if serial < len(self.names) else unused_name(f"traffic {serial}", self.names)
+        )
+
+
+def unused_name(name: str, taken: Container[str | None]) -> str:
+    while name in taken:
+        name += "'"
+    return name

@@ -8,6 +8,7 @@ from passlane.simulator.documents import Document, Place
 from passlane.simulator.layout import MAX_TURN, Layout, Light, Segment, lay_out
 from passlane.simulator.records import Table
 from passlane.simulator.road import SIGHT
+from passlane.simulator.units import confine
 
 MAX_SECTIONS = 100_000
 TIGHTEST_RADIUS = 10.0  # m, at the inner kerb
@@ -52,6 +53,7 @@ _laid_out = lru_cache(maxsize=16)(lay_out)
 
 
 def check_on_road(document: Document, place: Place, s: float, length: float) -> None:
+    confine(s, 0.0, length)
     if s > length + 1e-6:
         raise document.error(place, f"{s:g} m is past the end of the road, which is {length:g} m long")
 

@@ -1,6 +1,6 @@
 """A scenario: a file, read once, from which any number of episodes are cast."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,9 +16,11 @@ from passlane.scenarios.describe.schema import ScenarioFile
 from passlane.simulator.documents import Document, plain, read_document
 from passlane.simulator.errors import InputError
 from passlane.simulator.records import Table
+from passlane.simulator.units import Drawn, brief
 
 MAX_SEED = 2**64 - 1
 KEPT_PLANS = 256
+CHECKED_OPTIONS = 20  # of each parameter, before anything runs
 
 
 class Scenario:
@@ -39,7 +41,8 @@ class Scenario:
         self._typical = np.array(
             [np.mean(p.extremes) if p.continuous else p.numbers[0] for p in self.parameters]
         )
-        self.plan = self._lower(self._typical)
+        self.plan, uses = self._lower(self._typical)
+        self._cut_tails(uses)
         self._check_extremes()
 
     @property
@@ -60,33 +63,30 @@ class Scenario:
         if (plan := self._plans.get(key)) is None:
             if len(self._plans) >= KEPT_PLANS:
                 self._plans.clear()
-            plan = self._plans[key] = self._lower(values)
+            plan = self._plans[key] = self._lower(values)[0]
         return plan
 
-    def _lower(self, values: Table) -> Plan:
+    def _lower(self, values: Table) -> tuple[Plan, list[Drawn]]:
         data, uses = substitute(self.document, self.parameters, values.tolist())
         try:
             lowering = Lowering(self.document, self.document.validate(ScenarioFile, data))
             plan = lowering.plan()
         except InputError as error:
-            shown = [
-                f"{use.parameter} = {use:g}" for use in uses if use.random or use.parameter in self.overrides
-            ]
-            note = (
-                f" (with {', '.join(list(dict.fromkeys(shown))[:8])})"
-                if shown and "unknown key" not in str(error)
-                else ""
-            )
-            raise InputError(f"{error}{note}") from None
+            varying = {use.parameter: use for use in uses if use.random or use.parameter in self.overrides}
+            if not varying or "unknown key" in str(error):
+                raise
+            shown = [f"{name} = {use:g}" for name, use in varying.items()]
+            raise InputError(f"{error} (with {', '.join(shown[:8])})") from None
         for use in uses:
-            column = self.columns[use.parameter]
-            self.structural[column] |= id(use) not in lowering.copied
-            if self.parameters[column].kind == "normal":  # its tails are cut to what its fields can take
-                self.low[column], self.high[column] = (
-                    max(self.low[column], use.low),
-                    min(self.high[column], use.high),
-                )
-        return plan
+            self.structural[self.columns[use.parameter]] |= id(use) not in lowering.copied
+        return plan, uses
+
+    def _cut_tails(self, uses: list[Drawn]) -> None:
+        """A normal distribution is held within what its fields can take."""
+        for use in uses:
+            if self.parameters[column := self.columns[use.parameter]].kind == "normal":
+                self.low[column] = max(self.low[column], use.low)
+                self.high[column] = min(self.high[column], use.high)
 
     def _check_extremes(self) -> None:
         """Fail now, not in the thousandth episode, if a parameter can take a value that its field cannot."""
@@ -96,9 +96,9 @@ class Scenario:
             self._lower(np.where(self.structural, self._typical, self.high))
         for column in np.flatnonzero(self.structural & (self.low < self.high)):
             parameter, values = self.parameters[column], self._typical.copy()
-            for values[column] in (
-                (self.low[column], self.high[column]) if parameter.continuous else parameter.numbers[:20]
-            ):
+            ends = self.low[column], self.high[column]
+            for value in ends if parameter.continuous else parameter.numbers[:CHECKED_OPTIONS]:
+                values[column] = value
                 self.plan_for(values)
 
 
@@ -132,6 +132,10 @@ class Cases:
         return {parameter.name: plain(parameter.value(value)) for parameter, value in held}
 
 
+def singles(entries: Iterable[Cases]) -> Iterator[Cases]:
+    return (cases[number : number + 1] for cases in entries for number in range(len(cases)))
+
+
 def check_seed(seed: object) -> int:
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed <= MAX_SEED:
         raise InputError(f"a seed must be a whole number from 0 to {MAX_SEED}, got {seed!r}")
@@ -140,6 +144,8 @@ def check_seed(seed: object) -> int:
 
 def load_scenario(source: str | Path | Scenario, parameters: Mapping[str, Any] | None = None) -> Scenario:
     """A built-in scenario by name, or a file."""
+    if parameters is not None and not isinstance(parameters, Mapping):
+        raise InputError(f"`parameters` maps names to values, got {brief(parameters)}")
     if isinstance(source, Scenario):
         return Scenario(source.document, {**source.overrides, **parameters}) if parameters else source
     path = find_scenario(source)

@@ -9,9 +9,10 @@ from passlane.simulator.documents import Strict
 from passlane.simulator.errors import suggestion
 from passlane.simulator.road import SIGHT
 from passlane.simulator.state import KINDS
-from passlane.simulator.units import Drawn, Quantity, brief
+from passlane.simulator.units import Drawn, Quantity, brief, confine
 
 MAX_ROAD = 2_000_000.0  # m
+MAX_LANES = 16  # each way
 MAX_ACTORS = 20_000  # of each sort
 MAX_ITEMS = 10_000  # in any other list
 
@@ -20,8 +21,12 @@ def _text(value: Any) -> Any:
     return f"{value:g}" if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
-def _whole(value: Any) -> Any:
-    return round(value) if isinstance(value, Drawn) and value.continuous else value
+def _whole(low: int, high: int) -> Any:
+    def rounded(value: Any) -> Any:
+        confine(value, low, high)
+        return round(value) if isinstance(value, Drawn) and value.continuous else value
+
+    return Field(ge=low, le=high), BeforeValidator(rounded)
 
 
 def _one_of(words: Sequence[str]) -> Any:
@@ -38,11 +43,9 @@ def _keyed(*keys: str) -> BeforeValidator:
 
     def expand(value: Any) -> Any:
         values = value if isinstance(value, list) else [value]
-        return (
-            value
-            if isinstance(value, dict) or len(values) != len(keys)
-            else dict(zip(keys, values, strict=True))
-        )
+        if isinstance(value, dict) or len(values) != len(keys):
+            return value
+        return dict(zip(keys, values, strict=True))
 
     return BeforeValidator(expand)
 
@@ -63,8 +66,8 @@ Seconds = Annotated[float, Quantity("s", 0, 1_000_000)]
 Sight = Annotated[float, Quantity("m", 5, 100_000)]
 Size = Annotated[float, Quantity("m", 0.05, 60)]
 Share = Annotated[float, Quantity("", 0, 1)]
-Lane = Annotated[int, BeforeValidator(_whole), Field(ge=1, le=16)]
-Count = Annotated[int, BeforeValidator(_whole), Field(ge=0, le=MAX_ACTORS)]
+Lane = Annotated[int, *_whole(1, MAX_LANES)]
+Count = Annotated[int, *_whole(0, MAX_ACTORS)]
 Few = Field(max_length=MAX_ITEMS)
 
 
@@ -93,7 +96,7 @@ class Road(Strict):
     length: Annotated[float, Quantity("m", 1, MAX_ROAD)] | None = None
     segments: Annotated[list[Annotated[Segment, _keyed("length")]], Few] = []
     lanes: Lane = 1
-    oncoming_lanes: Annotated[int, BeforeValidator(_whole), Field(ge=0, le=16)] = 0
+    oncoming_lanes: Annotated[int, *_whole(0, MAX_LANES)] = 0
     lane_width: Annotated[float, Quantity("m", 2, 30)] = 3.5
     keep: Annotated[str, *_one_of(("right", "left"))] = "right"
     friction: Annotated[float, Quantity("", 0.1, 1.25)] = 1.0
@@ -128,6 +131,7 @@ class Vehicle(Ego):
     name: Name | None = None
     kind: Annotated[str, *_one_of(KINDS[:-1])] = "car"
     s: Station
+    desired_speed: Annotated[float, Quantity("m/s", 0.1, 100)] | None = None
     oncoming: bool = False
     driver: Annotated[str, *_one_of(("idm", "scripted"))] = "idm"
     time_gap: Annotated[float, Quantity("s", 0.3, 10)] = 1.5

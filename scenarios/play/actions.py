@@ -35,10 +35,10 @@ class Actuator:
         self.shape: tuple[int, ...] = () if self.discrete else (2,)
 
     def read(self, actions: Any, *batch: int) -> Table:
-        """Actions as a [worlds, 1 or 2] array of floats. `batch` is the number of worlds, unless there is just one."""
+        """Actions as a [worlds, 1 or 2] array. `batch` is the number of worlds, if they come as a batch."""
         try:
             values = np.asarray(actions, np.float64)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise ValueError(self.complaint(actions)) from None
         if values.shape != (*batch, *self.shape) and not (self.discrete and values.shape == (*batch, 1)):
             raise ValueError(self.complaint(actions) + (f", for {batch[0]} worlds" if batch else ""))
@@ -46,10 +46,11 @@ class Actuator:
 
     def complaint(self, action: Any) -> str:
         wanted = f"a whole number from 0 to {len(COMMANDS) - 1}" if self.discrete else "two finite numbers"
-        return f"an action is {wanted}, got {brief(action.tolist() if isinstance(action, np.ndarray) else action)}"
+        given = action.tolist() if isinstance(action, np.ndarray) else action
+        return f"an action is {wanted}, got {brief(given)}"
 
     def apply(self, engine: Engine, actions: Table) -> int:
-        """Set every running world's controls, unless one has a bad action: return that world then, else -1."""
+        """Set the running worlds' controls and return -1, or else return a world whose action is bad."""
         if (bad := take_actions(actions, engine.senses, engine.controls)) < 0 and self.discrete:
             carry_out(actions, engine.roads, engine.senses, self.drives, self.config, engine.controls)
         return bad

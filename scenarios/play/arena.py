@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from passlane.decision.stack import Stack
 from passlane.scenarios.describe.scenario import Cases, check_seed, load_scenario
@@ -31,7 +32,7 @@ class Arena:
         self.engine = Engine(size)
         self.actuator = Actuator(self.setup.actions, self.setup.logic.config, size)
         self.values = np.zeros((size, len(self.scenario.parameters)))
-        self.seeded = np.zeros(size, bool)
+        self.seeded, self.ready = np.zeros(size, bool), False
         self.stack: Stack | None = None  # made when its advice is first asked for
         self.advice = table(Control, size)
 
@@ -44,16 +45,17 @@ class Arena:
                     chosen[number] = check_seed(seed)
                 elif not self.seeded[w]:
                     chosen[number] = secrets.randbits(63)
-            self.seeded[worlds] = True
         cases = self.scenario.cast(chosen)
         self.engine.load(worlds, cases)
+        if not self.ready:
+            self.seeded[worlds] = True
+            self.ready = bool(self.seeded.all())
         self.values[worlds] = cases.values
         if self.stack:
             self.stack.reset(worlds)
 
     def command(self, actions: Table) -> None:
-        if self.engine.plans[0] is None:
-            raise RuntimeError("call reset() first")
+        self._require_reset()
         if (bad := self.actuator.apply(self.engine, actions)) >= 0:
             raise ValueError(self.actuator.complaint(actions[bad].squeeze()))
 
@@ -69,17 +71,20 @@ class Arena:
 
     def expert_actions(self) -> Table:
         engine = self.engine
-        if not self.seeded.all():
-            raise RuntimeError("call reset() first")
+        self._require_reset()
         self.stack = self.stack or Stack(self.setup.logic, len(self.seeded))
         self.stack.decide(engine.roads, engine.sections, engine.senses, engine.tracks, self.advice)
         return self.actuator.imitate(engine, self.stack, self.advice)
 
     def summary(self, w: int) -> dict[str, Any]:
+        self._require_reset()
         cases = Cases(self.scenario, self.engine.seeds, self.values)
         return summarise(self.engine, w, cases.parameters(w))
 
     def frame(self, w: int) -> Frame:
-        if not self.seeded[w]:
-            raise RuntimeError("call reset() first")
+        self._require_reset()
         return frame_of(self.engine, w, self.stack if self.stack and self.stack.minds["acted"][w] else None)
+
+    def _require_reset(self) -> None:
+        if not self.ready:
+            raise ResetNeeded("call reset() first")

@@ -7,6 +7,7 @@ import numpy as np
 from passlane.perception.tracks import Senses, Track, perceive
 from passlane.scenarios.describe.plan import Plan
 from passlane.scenarios.describe.scenario import Cases
+from passlane.scenarios.describe.schema import MAX_LANES
 from passlane.scenarios.describe.tables import Event
 from passlane.scenarios.play.referee import Score
 from passlane.scenarios.play.tick import advance
@@ -15,7 +16,6 @@ from passlane.simulator.records import Table, raw, table
 from passlane.simulator.road import Road, Section
 from passlane.simulator.state import ERROR, Actor, Contact, Control, World
 
-MAX_LANES = 32
 KEPT_CONTACTS = 8  # per episode; all are counted
 MAX_BYTES = 16_000_000_000  # in one table
 
@@ -31,7 +31,7 @@ class Engine:
         self.sections, self.events = table(Section, size, 1), table(Event, size, 1)
         self.actors, self.tracks = table(Actor, size, 1), table(Track, size, 1)
         self.order = np.zeros((size, 1), np.int32)
-        self.nearest = np.zeros((2, MAX_LANES), np.int32)  # scratch
+        self.nearest = np.zeros((2, 2 * MAX_LANES), np.int32)  # scratch
         self.plans: Any = np.empty(size, object)
         self.seeds = np.zeros(size, np.uint64)
         self.worlds["ended"] = ERROR  # nothing is loaded
@@ -53,31 +53,12 @@ class Engine:
                 cells[rows, row] = values[:, cases.scenario.columns[parameter]]
 
     def advance(self, only_new: bool = False) -> None:
-        worlds, roads, sections, actors, order = (
-            self.worlds,
-            self.roads,
-            self.sections,
-            self.actors,
-            self.order,
-        )
-        advance(
-            worlds,
-            roads,
-            sections,
-            actors,
-            order,
-            self.events,
-            self.controls,
-            self.contacts,
-            self.scores,
-            self.nearest,
-            only_new,
-        )
-        perceive(worlds, roads, sections, actors, order, self.senses, self.tracks)
+        scene = self.worlds, self.roads, self.sections, self.actors, self.order
+        advance(*scene, self.events, self.controls, self.contacts, self.scores, self.nearest, only_new)
+        perceive(*scene, self.senses, self.tracks)
 
     def name_of(self, world: int, serial: int) -> str:
-        names = self.plans[world].names
-        return names[serial] if serial < len(names) else background_name(names, serial)
+        return self.plans[world].name_of(serial)
 
     def _copy(self, plan: Plan, rows: Table) -> None:
         actors = int(plan.world["actors"][0])
@@ -107,10 +88,3 @@ class Engine:
             new = np.zeros((len(old), width), old.dtype)
             raw(new)[:, : old.shape[1]] = raw(old)
             setattr(self, name, new)
-
-
-def background_name(names: tuple[str, ...], serial: int) -> str:
-    name = f"traffic {serial}"
-    while name in names:
-        name += "'"
-    return name

@@ -49,8 +49,8 @@ def _ending(engine: Engine, w: int) -> str:
             next(r for r in summary["collision_reports"] if r["parties"][0] == "ego")
         )
     how = {"off_road": "Left the road", "error": "The policy failed"}.get(summary["ended_by"], "Finished")
-    passed = summary["overtakes"]
-    return f"{how}: {summary['distance']:.0f} m in {summary['duration']:.0f} s, {passed} overtake{'s' * (passed != 1)}"
+    passed = f"{summary['overtakes']} overtake{'s' * (summary['overtakes'] != 1)}"
+    return f"{how}: {summary['distance']:.0f} m in {summary['duration']:.0f} s, {passed}"
 
 
 def _dashboard(stack: Stack, w: int) -> Dashboard:

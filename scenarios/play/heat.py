@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from passlane.decision.chart import Chart, load_chart
 from passlane.decision.reasons import Transition
 from passlane.decision.stack import LOG_LENGTH, Stack
-from passlane.scenarios.describe.scenario import Cases
+from passlane.scenarios.describe.scenario import Cases, Scenario, singles
+from passlane.scenarios.judge.expectations import is_within
 from passlane.scenarios.judge.result import Result, summarise
 from passlane.scenarios.play.actions import Actuator
 from passlane.scenarios.play.engine import Engine
 from passlane.scenarios.play.policies import BatchFailed, Setup, UserDriver, describe_exception, fail_episode
 from passlane.scenarios.play.trace import Film
+from passlane.simulator.errors import suggestion
 
 
 class Heat:
@@ -23,6 +26,7 @@ class Heat:
         for cases in entries:
             self.engine.load(np.arange(first, first + len(cases)), cases)
             first += len(cases)
+            check_states(cases.scenario, setup.logic.chart)
         self.thinks = isinstance(setup.policy, str) and setup.policy == "default"
         self.user = None if isinstance(setup.policy, str) else UserDriver(setup, size)
         self.errors = self.user.errors if self.user else {}
@@ -77,19 +81,24 @@ class Heat:
     def results(self) -> list[Result]:
         self.collect_transitions()
         chart, results = self.setup.logic.chart, []
-        for w, (cases, number) in enumerate((cases, n) for cases in self.entries for n in range(len(cases))):
-            mind = self.stack.minds[w] if self.thinks else None
-            states = [chart.leaves[chart.initial], *(each.destination for each in self.transitions[w])]
-            summary = summarise(
-                self.engine,
-                w,
-                cases.parameters(number),
-                mind,
-                states if self.thinks else None,
-                self.errors.get(w),
-            )
+        drawn = (cases.parameters(number) for cases in self.entries for number in range(len(cases)))
+        for w, parameters in enumerate(drawn):
+            entered = [chart.leaves[chart.initial], *(each.destination for each in self.transitions[w])]
+            mind, states = (self.stack.minds[w], entered) if self.thinks else (None, None)
+            summary = summarise(self.engine, w, parameters, mind, states, self.errors.get(w))
             results.append(Result(summary, self.transitions[w], self.films[w] if self.films else None))
         return results
+
+
+def check_states(scenario: Scenario, chart: Chart) -> None:
+    """A misspelt state would always satisfy `never`. The stock states count with a rewired chart too."""
+    expected = scenario.plan.expectations
+    for key, names in (("states", expected.states), ("never", expected.never)):
+        for name in names:
+            leaves = dict.fromkeys(chart.leaves + load_chart().leaves)
+            if not any(is_within(leaf, name) for leaf in leaves):
+                cause = f"the chart has no state '{name}'; {suggestion(name, leaves)}"
+                raise scenario.document.error(("expect", key), cause)
 
 
 def play(entries: Sequence[Cases], setup: Setup, traced: bool = False) -> list[Result]:
@@ -98,6 +107,5 @@ def play(entries: Sequence[Cases], setup: Setup, traced: bool = False) -> list[R
         for _ in heat.ticks():
             pass
     except BatchFailed:
-        singles = (cases[number : number + 1] for cases in entries for number in range(len(cases)))
-        return [result for single in singles for result in play([single], setup, traced)]
+        return [result for single in singles(entries) for result in play([single], setup, traced)]
     return heat.results()

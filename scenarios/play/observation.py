@@ -153,20 +153,17 @@ class Neighbour:
     def __init__(self, values: Any) -> None:
         present, gap, self.offset, self.speed, self.lateral_speed, self.length = values
         self.present = present > 0.5
-        self.gap = (
-            np.where(self.present, gap, math.inf)
-            if isinstance(gap, np.ndarray)
-            else gap
-            if self.present
-            else math.inf
-        )
+        if isinstance(gap, np.ndarray):
+            self.gap: Any = np.where(self.present, gap, math.inf)
+        else:
+            self.gap = gap if self.present else math.inf
 
     def __repr__(self) -> str:
         return f"Neighbour({', '.join(f'{name}={getattr(self, name)}' for name in SLOT)})"
 
 
 class Observation:
-    """An observation by name, in SI units: `seen.speed`, `seen.ahead.gap`. Given a batch, each field is an array."""
+    """An observation by name, in SI units: `seen.speed`, `seen.ahead.gap`. A batch gives arrays."""
 
     def __init__(self, observation: Any) -> None:
         stored = np.asarray(observation, np.float64)

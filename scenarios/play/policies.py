@@ -37,9 +37,12 @@ class Setup:
         return isinstance(self.policy, str) and not self.logic.chart.python_guards
 
     @property
-    def one_at_a_time(self) -> bool:
-        """A function or an object may remember things, so it must not see two episodes interleaved."""
-        return not (isinstance(self.policy, str | type) or getattr(self.policy, "batched", False))
+    def side_by_side(self) -> int:
+        """How many episodes to play at once: enough to hide the cost of calling kernels."""
+        if self.compiled or getattr(self.policy, "batched", False):
+            return 256
+        # A function or an object may remember things, so it must not see two episodes interleaved.
+        return 16 if isinstance(self.policy, str | type) else 1
 
 
 def load_setup(
@@ -70,7 +73,7 @@ def load_setup(
 
 
 def import_named(reference: str) -> Any:
-    """What MODULE:ATTR names. The module is looked for in the current folder too, or is a path to a .py file."""
+    """What MODULE:ATTR names. MODULE is installed, in the current folder, or the path of a .py file."""
     module, _, attribute = reference.rpartition(":")
     folder, module = (Path(module).parent, Path(module).stem) if module.endswith(".py") else (Path(), module)
     if str(folder.resolve()) not in sys.path:
@@ -79,7 +82,7 @@ def import_named(reference: str) -> Any:
         found: Any = importlib.import_module(module)
         for part in attribute.split("."):
             found = getattr(found, part)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"{reference}: cannot be imported: {describe_exception(error)}") from error
     return found
 
@@ -114,7 +117,8 @@ class UserDriver:
 
     def drive(self, engine: Engine) -> None:
         seen, size = observations(engine), len(self.actions)
-        for w in [0] if self.batched else np.flatnonzero(engine.senses["running"]).tolist():
+        running = np.flatnonzero(engine.senses["running"]).tolist()
+        for w in [0] if self.batched and running else running:
             try:
                 action = self._instance(w)(seen if self.batched else seen[w])
             except (Exception, SystemExit) as error:

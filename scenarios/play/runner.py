@@ -1,21 +1,26 @@
 """Any number of episodes: cut into heats, shared among cores, and returned in order."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from passlane.scenarios.describe.scenario import Cases, Scenario
+from passlane.scenarios.describe.scenario import Cases, Scenario, check_seed
 from passlane.scenarios.judge.result import Result
 from passlane.scenarios.play.heat import play
 from passlane.scenarios.play.policies import Setup
+from passlane.simulator.errors import InputError
 
-# A heat is large enough to hide the cost of calling kernels, and small enough to stay in the cache.
-HEAT_EPISODES, HEAT_ROWS = 256, 4000
+HEAT_ROWS = 4000  # of actors, so that a heat stays in the processor's cache
 CAST_AT_ONCE = 4096
 
 
 def consecutive(scenario: Scenario, seed: int, episodes: int) -> Iterator[Cases]:
-    scenario.cast([seed, seed + episodes - 1])  # a bad seed is refused before anything runs
-    for first in range(seed, seed + episodes, CAST_AT_ONCE):
-        yield scenario.cast(range(first, min(first + CAST_AT_ONCE, seed + episodes)))
+    if episodes < 1:
+        raise InputError(f"the number of episodes must be 1 or more, got {episodes}")
+    start = check_seed(seed)
+    end = check_seed(start + episodes - 1) + 1
+    firsts = range(start, end, CAST_AT_ONCE)
+    return (scenario.cast(range(first, min(first + CAST_AT_ONCE, end))) for first in firsts)
 
 
 def heats(entries: Iterable[Cases], setup: Setup) -> Iterator[list[Cases]]:
@@ -26,9 +31,7 @@ def heats(entries: Iterable[Cases], setup: Setup) -> Iterator[list[Cases]]:
         plan = cases.scenario.plan
         rows = int(plan.world["actors"][0]) + len(plan.sections) // 20
         while len(cases):
-            room = (
-                1 if setup.one_at_a_time else max(1, min(HEAT_EPISODES, HEAT_ROWS // max(rows, widest)))
-            ) - size
+            room = max(1, min(setup.side_by_side, HEAT_ROWS // max(rows, widest))) - size
             if room > 0:
                 heat.append(cases[:room])
                 size, widest, cases = size + len(heat[-1]), max(rows, widest), cases[room:]
@@ -46,8 +49,10 @@ def run_all(entries: Iterable[Cases], setup: Setup, jobs: int = 1) -> Iterator[R
         import joblib
 
         # Kernels release the GIL, so threads do, and start at once. A user's Python needs processes.
+        # Workers are replaced when `initargs` change, so they can import whatever this process can.
+        workers: dict[str, Any] = {"initializer": len, "initargs": (tuple(sys.path),), "max_nbytes": None}
         parallel = joblib.Parallel(
-            jobs, prefer="threads" if setup.compiled else "processes", return_as="generator"
+            jobs, return_as="generator", **({"prefer": "threads"} if setup.compiled else workers)
         )
         played = parallel(joblib.delayed(play)(heat, setup) for heat in heats(entries, setup))
     for results in played:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from passlane.agents.pedestrians import PHASES
-from passlane.scenarios.play.engine import Engine, background_name
+from passlane.scenarios.play.engine import Engine
 from passlane.scenarios.play.sample import LYING, Sample, sample
 from passlane.simulator.errors import InputError
 from passlane.simulator.files import replacing
@@ -14,6 +14,7 @@ from passlane.simulator.records import Table, raw, table
 from passlane.simulator.state import EGO, KINDS, PEDESTRIAN
 
 MAX_ROWS = 40_000_000
+WRITTEN_AT_ONCE = 50_000  # rows
 MEASURES = ("x", "y", "heading", "speed", "length", "width")
 EXTRAS = ("s", "d", "acceleration")
 
@@ -22,7 +23,7 @@ class Film:
     """Records one world."""
 
     def __init__(self, engine: Engine, world: int, leaves: tuple[str, ...] | None) -> None:
-        self.world, self.names, self.leaves = world, engine.plans[world].names, leaves
+        self.world, self.plan, self.leaves = world, engine.plans[world], leaves
         self.ticks, self.actors = 0, int(engine.worlds["actors"][world])
         self.samples = table(Sample, max(1, min(1024, 100_000 // self.actors)), self.actors)
 
@@ -38,8 +39,7 @@ class Film:
 
     def develop(self) -> Table:
         samples = self.samples[: self.ticks].ravel()
-        serials = range(len(self.names), samples["serial"].max() + 1)
-        names = np.array([*self.names, *(background_name(self.names, serial) for serial in serials)])
+        names = np.array([self.plan.name_of(serial) for serial in range(samples["serial"].max() + 1)])
         states = np.array([*PHASES, "lying", "", *(self.leaves or ())])
         is_ego = (samples["serial"] == EGO) & (self.leaves is not None)
         state = np.where(
@@ -66,14 +66,10 @@ class Film:
 def write_trace(trace: Table, path: str | Path) -> None:
     with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(trace.dtype.names or ())
-        for start in range(0, len(trace), 50_000):
-            writer.writerows(
-                zip(
-                    *(_cells(trace[name][start : start + 50_000]) for name in trace.dtype.names or ()),
-                    strict=True,
-                )
-            )
+        writer.writerow(names := trace.dtype.names or ())
+        for start in range(0, len(trace), WRITTEN_AT_ONCE):
+            rows = trace[start : start + WRITTEN_AT_ONCE]
+            writer.writerows(zip(*(_cells(rows[name]) for name in names), strict=True))
 
 
 def _cells(column: Table) -> list[object]:

@@ -22,7 +22,7 @@ def run(
     config: Any = None,
     chart: Any = None,
 ) -> Result:
-    """Play one episode of a built-in scenario or a file. The result has `summary`, `trace` and `transitions`."""
+    """Play one episode of a built-in scenario or a file. docs/scenarios.md describes the arguments."""
     cases = load_scenario(scenario, parameters).cast([seed])
     return play([cases], load_setup(policy, model, sensors, actions, config, chart), traced=True)[0]
 

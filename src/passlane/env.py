@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from passlane.decision.commands import COMMANDS
+from passlane.scenarios.describe.scenario import check_seed
 from passlane.scenarios.play.arena import Arena
 from passlane.scenarios.play.observation import SIZE
 from passlane.scenarios.play.reward import INFO
@@ -18,6 +19,8 @@ from passlane.simulator.errors import InputError
 from passlane.simulator.records import Table
 from passlane.simulator.state import COLLISION, OFF_ROAD
 
+MAX_WORLDS = 1_000_000
+MAX_PIXELS = 8192  # each way
 _FIRST = np.zeros(1, int)
 
 
@@ -32,7 +35,7 @@ class _Common:
                 f"unknown render_mode '{render_mode}'; choose from {', '.join(self.metadata['render_modes'])}"
             )
         self.arena = Arena(size, scenario, options.pop("parameters", None), **options)
-        self.render_mode, self._render_size = render_mode, render_size
+        self.render_mode, self._render_size = render_mode, _checked_size(render_size)
         self._painter: Any = None
         self.metadata = self.metadata | {"render_fps": 1 / float(self.arena.scenario.plan.world["step"][0])}
         actions = (
@@ -45,7 +48,7 @@ class _Common:
     def _pixels(self, world: int) -> Table:
         from passlane.simulator.view.painter import Painter
 
-        self._painter = self._painter or Painter(tuple(self._render_size or (600, 150)))
+        self._painter = self._painter or Painter(self._render_size or (600, 150))
         return self._painter.pixels(self.arena.frame(world))
 
 
@@ -107,7 +110,7 @@ class RoadEnv(_Common, gymnasium.Env[Any, Any]):
         from passlane.simulator.view.painter import Painter
         from passlane.simulator.view.window import Window
 
-        window = self._window = self._window or Window(Painter(tuple(self._render_size or (1280, 720))))
+        window = self._window = self._window or Window(Painter(self._render_size or (1280, 720)))
         frame = self.arena.frame(0)
         while not window.dismissed:
             window.present(frame)
@@ -140,8 +143,8 @@ class RoadVectorEnv(_Common, VectorEnv[Any, Any, Any]):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        if not 1 <= num_envs <= 1_000_000:
-            raise InputError(f"num_envs must be from 1 to 1,000,000, got {num_envs}")
+        if not 1 <= num_envs <= MAX_WORLDS:
+            raise InputError(f"num_envs must be from 1 to {MAX_WORLDS:,}, got {num_envs}")
         if unknown := set(options) - {"actions", "parameters", "sensors", "model", "config", "chart"}:
             raise TypeError(f"unexpected keyword argument '{unknown.pop()}'")
         self.num_envs, self.max_episode_steps = num_envs, max_episode_steps
@@ -156,14 +159,17 @@ class RoadVectorEnv(_Common, VectorEnv[Any, Any, Any]):
         if set(options or ()) - {"reset_mask"}:
             raise InputError("the only option of reset is 'reset_mask'")
         if seed is None or isinstance(seed, int | np.integer):
-            super().reset(seed=seed if seed is None else int(seed))
-            seed = [None if seed is None else int(seed) + w for w in range(self.num_envs)]
+            first = None if seed is None else check_seed(seed)
+            super().reset(seed=first)
+            seed = [None if first is None else first + w for w in range(self.num_envs)]
         if len(seed) != self.num_envs:
             raise InputError(f"expected {self.num_envs} seeds, got {len(seed)}")
         mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs)), bool)
+        if mask.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must have the shape ({self.num_envs},), got {mask.shape}")
         worlds = np.flatnonzero(mask)
         if len(worlds):
-            self.arena.load(worlds, [seed[w] for w in worlds])
+            self.arena.load(worlds, [seed[w] for w in worlds.tolist()])
         self._over[worlds] = False
         observations, outcomes = self.arena.advance(only_new=True)
         return observations, _infos(outcomes, mask)
@@ -184,8 +190,20 @@ class RoadVectorEnv(_Common, VectorEnv[Any, Any, Any]):
     def expert_action(self) -> Table:
         return self.arena.expert_actions()
 
+    def summary(self, world: int) -> dict[str, Any]:
+        """One world's episode so far. Ask on the step that ends it: the next step starts another."""
+        return self.arena.summary(world)
+
     def render(self) -> Any:
         return tuple(self._pixels(w) for w in range(self.num_envs)) if self.render_mode else None
+
+
+def _checked_size(size: Any) -> tuple[int, int] | None:
+    if size is None:
+        return None
+    if np.shape(size) != (2,) or not all(1 <= side <= MAX_PIXELS for side in size):
+        raise InputError(f"render_size is (width, height), each from 1 to {MAX_PIXELS:,} pixels, got {size}")
+    return int(size[0]), int(size[1])
 
 
 def _infos(outcomes: Table, mask: Table) -> dict[str, Any]:

@@ -1,27 +1,23 @@
 """passlane list, and passlane run."""
 
-import json
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from passlane.cli import options
-from passlane.cli.terminal import print_table, say, with_progress
+from passlane.cli.results import print_episode, print_json, print_totals
+from passlane.cli.terminal import print_table, reserved_stdout, say, with_progress
 from passlane.simulator.errors import InputError
 
 if TYPE_CHECKING:
     from passlane.scenarios.describe.scenario import Cases
     from passlane.scenarios.judge.result import Result
     from passlane.scenarios.play.policies import Setup
-
-SHOWN_FAILURES = 20
-SHOWN_TRANSITIONS = 40
 
 
 def list_scenarios() -> None:
@@ -55,35 +51,29 @@ def run(
     jobs: options.Jobs = 1,
 ) -> None:
     """Play a scenario in a window. With no display, write a GIF instead."""
-    from passlane.scenarios.describe.scenario import load_scenario
+    from passlane.scenarios.describe.scenario import load_scenario, singles
     from passlane.scenarios.play.policies import load_setup
     from passlane.scenarios.play.runner import consecutive, run_all
 
-    out = sys.stdout
-    # Whatever a user's policy prints must not get among the JSON.
-    with redirect_stdout(sys.stderr if as_json else out):
+    with reserved_stdout() if as_json else nullcontext(sys.stdout) as out:
         loaded = load_scenario(scenario, options.overrides(settings))
         setup = load_setup(policy, model, sensors, actions, config, chart)
         cast = consecutive(loaded, seed, episodes)
         watched = episodes == 1 and not (headless or as_json or video)
         if watched or trace or video:
-            singles = (cases[number : number + 1] for cases in cast for number in range(len(cases)))
             results: Iterator[Result] = (
                 _play_one(
                     one, setup, watched, _numbered(trace, one, episodes), _numbered(video, one, episodes)
                 )
-                for one in singles
+                for one in singles(cast)
             )
         else:
             results = run_all(cast, setup, jobs)
         results = with_progress(results, episodes, "episodes", bar=not (as_json and out.isatty()))
-        passed = (
-            print_json(results, out)
-            if as_json
-            else _print_one(*results)
-            if episodes == 1
-            else _print_many(results)
-        )
+        if as_json:
+            passed = print_json(results, out)
+        else:
+            passed = print_episode(*results) if episodes == 1 else print_totals(results)
     raise Exit(0 if passed else 1)
 
 
@@ -134,64 +124,3 @@ def _unused(path: Path) -> Path:
     """Nobody asked for this name, so it must not replace a file that they have."""
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in range(1, 10**6))
     return next(name for name in names if not name.exists())
-
-
-def print_json(results: Iterable["Result"], out: Any) -> bool:
-    passed = True
-    for result in results:
-        out.write(json.dumps(result.summary) + "\n")
-        passed &= result.summary["passed"]
-    return passed
-
-
-def _print_one(result: "Result") -> bool:
-    from passlane.scenarios.judge.result import describe_collision
-
-    summary = result.summary
-    for transition in result.transitions[:SHOWN_TRANSITIONS]:
-        say(f"{transition.time:6.1f} s  {transition.destination:<18} {transition.headline}")
-    if len(result.transitions) > SHOWN_TRANSITIONS:
-        say(f"and {len(result.transitions) - SHOWN_TRANSITIONS} more transitions")
-    say(
-        f"{summary['scenario']}, seed {summary['seed']}: {'passed' if summary['passed'] else 'FAILED'}. "
-        f"{summary['distance']:.0f} m in {summary['duration']:.1f} s ({summary['mean_speed'] * 3.6:.0f} km/h); "
-        f"{_counts(summary)}; ended by {summary['ended_by']}."
-    )
-    for report in summary["collision_reports"]:
-        if report["at_fault"] != "ego":
-            say(
-                f"  {report['parties'][0]}'s {describe_collision(report)} (the fault of {report['at_fault']})"
-            )
-    for failure in summary["failures"]:
-        say(f"  {failure}")
-    return bool(summary["passed"])
-
-
-def _print_many(results: Iterable["Result"]) -> bool:
-    totals: Counter[str] = Counter()
-    summed = (
-        "passed",
-        "distance",
-        "duration",
-        "overtakes",
-        "aborted_overtakes",
-        "collisions",
-        "at_fault_collisions",
-    )
-    for count, result in enumerate(results, 1):
-        summary = result.summary
-        totals.update({name: summary[name] for name in summed})
-        if not summary["passed"] and count - totals["passed"] <= SHOWN_FAILURES:
-            say(f"seed {summary['seed']} FAILED: {'; '.join(summary['failures'])}")
-    say(
-        f"{summary['scenario']}: {totals['passed']:,} of {count:,} episodes passed. {totals['distance'] / 1000:,.1f} km "
-        f"at {3.6 * totals['distance'] / max(totals['duration'], 1e-9):.0f} km/h; {_counts(totals)}."
-    )
-    return totals["passed"] == count
-
-
-def _counts(numbers: Any) -> str:
-    return (
-        f"overtakes {numbers['overtakes']:,}, aborted {numbers['aborted_overtakes']:,}, "
-        f"collisions {numbers['collisions']:,}, at fault {numbers['at_fault_collisions']:,}"
-    )

@@ -1,9 +1,11 @@
 """Printing: users' text as plain text, and progress on long work."""
 
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Any, TextIO, TypeVar
 
 from passlane.simulator.errors import printable
 
@@ -14,10 +16,22 @@ LOG_EVERY = 10.0  # s between lines when standard error is not a terminal
 
 def say(text: str = "", file: Any = None) -> None:
     file = file or sys.stdout
-    print(
-        printable(text).encode(file.encoding or "utf-8", "backslashreplace").decode(file.encoding or "utf-8"),
-        file=file,
-    )
+    encoding = file.encoding or "utf-8"
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=file)
+
+
+@contextmanager
+def reserved_stdout() -> Iterator[TextIO]:
+    """Standard output for the caller alone: what a policy or its workers print goes to standard error."""
+    out = sys.stdout
+    with ExitStack() as stack:
+        if out is sys.__stdout__:  # child processes and C libraries write to the descriptor
+            out.flush()
+            out = stack.enter_context(os.fdopen(os.dup(1), "w"))
+            stack.callback(os.dup2, out.fileno(), 1)
+            os.dup2(2, 1)
+        stack.enter_context(redirect_stdout(sys.stderr))
+        yield out
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

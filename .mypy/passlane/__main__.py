@@ -1,0 +1,1 @@
+../../src/passlane/__main__.py

@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_screen(monkeypatch):
+    """No test opens a window on the developer's desktop. One that needs a display starts its own."""
+    for name in "DISPLAY", "WAYLAND_DISPLAY":
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    """Run a new Python process in the test's folder, which is not on its import path."""
+
+    def python(*arguments, **variables):
+        command = [sys.executable, "-P", *map(str, arguments)]
+        environment = os.environ | variables
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
+        )
+
+    return python
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Run `passlane` in this process and the test's folder. Gives `returncode`, `stdout` and `stderr`."""
+    from passlane.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def passlane(*arguments):
+        monkeypatch.setattr(sys, "argv", ["passlane", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return subprocess.CompletedProcess(sys.argv, stopped.value.code or 0, *capsys.readouterr())
+
+    return passlane
