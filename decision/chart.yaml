@@ -31,7 +31,7 @@ transitions:
     conditions: [driver_wants, worth_passing, passing_lane_exists, model_is_familiar, markings_allow, rested]
   - source: [cruise, follow]
     dest: overtake.return
-    conditions: [out_of_position, rested, may_move_in, worth_returning, home_clear_behind, home_clear_ahead, room_to_steer]
+    conditions: [out_of_position, rested, may_move_in, worth_returning, home_clear_behind, home_clear_ahead, room_to_steer, not_chased]
   - {source: follow, dest: cruise, unless: [leader_near]}
 
   - {source: overtake.prepare, dest: follow, unless: [driver_wants]}
@@ -45,6 +45,7 @@ transitions:
       - room_to_return
       - clear_behind
       - clear_ahead
+      - not_chased
       - people_clear
       - room_to_steer
       - close_enough
@@ -53,7 +54,7 @@ transitions:
 
   - source: [overtake.pull_out, overtake.pass]
     dest: overtake.return
-    conditions: [target_passed, home_clear_behind, home_clear_ahead, worth_returning, may_move_in]
+    conditions: [target_passed, home_clear_behind, home_clear_ahead, worth_returning, may_move_in, not_chased]
   # When a pass stops being safe, it takes whichever way out of the passing lane is quicker.
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [room_to_return]}
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [oncoming_clear]}

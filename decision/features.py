@@ -15,6 +15,7 @@ FEATURES = {
     "oncoming_gap": "s",
     "sight_distance": "m",
 }
+HORIZON = 30.0  # s; an oncoming vehicle farther off is as good as none
 PATIENCE = 60.0  # s; following for longer changes nothing more
 
 

@@ -21,22 +21,29 @@ class Guard(NamedTuple):
     at_most: bool  # it holds when that number is at most the threshold, not at least
     relation: str  # introduces the threshold
     nothing: str  # stands for an infinite number
+    facts: tuple[str, str] | None  # words for when it fails and holds, if its numbers would say nothing
     test: Test
 
 
 GUARDS: list[Guard] = []
 STEERING_ROOM = 4.5  # m behind something that it needs to steer round it from rest
+ESCAPE_TIME = 3.0  # s that it takes to leave a lane
 SETTLED = 0.3  # m from a lane's centre
 HYSTERESIS = 1.3  # a distance that entered a state must grow by this factor to leave it
 
 
 def guard(
-    label: str, unit: str = "", at_most: bool = False, relation: str = "", nothing: str = "unlimited"
+    label: str,
+    unit: str = "",
+    at_most: bool = False,
+    relation: str = "",
+    nothing: str = "unlimited",
+    facts: tuple[str, str] | None = None,
 ) -> Callable[[Test], Test]:
     word = relation or ("limit" if at_most else "needs")
 
     def register(test: Test) -> Test:
-        GUARDS.append(Guard(test.__name__, label, unit, at_most, word, nothing, test))
+        GUARDS.append(Guard(test.__name__, label, unit, at_most, word, nothing, facts, test))
         return inner(test)
 
     return register
@@ -54,13 +61,13 @@ def calm_again(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config)
 
 @guard("person crossing ahead", "m", at_most=True, relation="matters within", nothing="none")
 def person_ahead(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    reach = 12.0 + me.speed * me.speed / config.braking
+    reach = 12.0 + 0.75 * me.speed * me.speed / config.braking
     return scene.yield_gap, 3 * reach if mind.behaviour == YIELD else reach
 
 
 @guard("stop line ahead", "m", at_most=True, relation="matters within", nothing="none")
 def line_ahead(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    reach = 12.0 + me.speed * me.speed / config.braking
+    reach = 12.0 + 0.75 * me.speed * me.speed / config.braking
     return scene.line_gap, 3 * reach if mind.behaviour == STOP else reach
 
 
@@ -75,7 +82,7 @@ def close_enough(road: Road, me: Senses, mind: Mind, scene: Scene, config: Confi
     return scene.leader_gap, scene.leader_reach
 
 
-@guard("lanes to pass in")
+@guard("lanes to pass in", facts=("there is no lane to pass in", "there is a lane to pass in"))
 def passing_lane_exists(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     return float(scene.passing_lanes), 1.0
 
@@ -85,7 +92,7 @@ def driver_wants(road: Road, me: Senses, mind: Mind, scene: Scene, config: Confi
     return scene.probability, config.want_probability - config.want_hysteresis * (mind.behaviour == PREPARE)
 
 
-@guard("likeness to the model's training data")
+@guard("familiarity", facts=("the model has seen nothing like this", "the model knows such situations"))
 def model_is_familiar(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     return scene.familiarity, 1.0
 
@@ -153,7 +160,7 @@ def people_clear(road: Road, me: Senses, mind: Mind, scene: Scene, config: Confi
 @guard("room to steer round", "m")
 def room_to_steer(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     closing = max(0.0, me.speed - scene.leader_speed)
-    return scene.steering_room, STEERING_ROOM * me.length / 4.5 + 2.0 * closing
+    return scene.leader_gap + scene.leader_speed, STEERING_ROOM * me.length / 4.5 + 2.0 * closing
 
 
 @guard("road needed to abort", "m", at_most=True, relation="to finish", nothing="no way back")
@@ -191,7 +198,15 @@ def home_clear_ahead(road: Road, me: Senses, mind: Mind, scene: Scene, config: C
 
 @guard("its lane stays free for", "s")
 def worth_returning(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    return scene.free_time, -math.inf if scene.two_way and scene.astray else config.return_horizon
+    """Out of an oncoming lane, or of the way of somebody who is not slowing, any gap will do."""
+    urgent = (scene.two_way and scene.astray) or scene.chased < config.closing_time
+    return scene.free_time, -math.inf if urgent else config.return_horizon
+
+
+@guard("time until it is run into from behind", "s")
+def not_chased(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
+    """A blow in the middle of a lane change is worse than a square one, so it starts none that it cannot finish."""
+    return scene.chased, -math.inf if scene.two_way and scene.astray else ESCAPE_TIME
 
 
 @guard("road open to changing lane", "m")
@@ -199,14 +214,14 @@ def may_move_in(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config
     return scene.marking_gap, 0.0 if scene.two_way and scene.astray else 3.0 + 5.0 * me.speed
 
 
-@guard("lanes from the one that it keeps to")
+@guard("lanes to move in by", facts=("it is in the lane that it keeps to", "it has a lane to move in to"))
 def out_of_position(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     """It has a lane to go back to, or something is standing in this one and the kerb side is the way round."""
     blocked = scene.leader_gap <= scene.leader_reach and scene.leader_speed < 1.0
     return float(mind.home - (0 if blocked else mind.preferred)), 1.0
 
 
-@guard("oncoming lanes in use")
+@guard("oncoming lanes in use", facts=("it is on its own side", "it is in the oncoming lane"))
 def on_wrong_side(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     return 1.0 if scene.two_way and scene.astray else 0.0, 1.0
 
@@ -249,6 +264,7 @@ def check_all(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) 
         home_clear_behind(road, me, mind, scene, config),
         home_clear_ahead(road, me, mind, scene, config),
         worth_returning(road, me, mind, scene, config),
+        not_chased(road, me, mind, scene, config),
         may_move_in(road, me, mind, scene, config),
         out_of_position(road, me, mind, scene, config),
         on_wrong_side(road, me, mind, scene, config),

@@ -9,6 +9,7 @@ from passlane.simulator.jit import inner
 from passlane.simulator.road import Road
 
 IMPOSSIBLE = 99.0  # m/s², for braking that nothing could give
+REFLEX = 0.3  # s from another's braking to its own, in full
 
 
 @inner
@@ -54,6 +55,13 @@ def braking_needed(gap: float, speed: float, other_speed: float, other_braking: 
 def stopping_speed(distance: float, braking: float, delay: float) -> float:
     """The speed from which a car stops within a distance."""
     return math.sqrt(braking * (braking * delay * delay + 2 * max(0.0, distance))) - braking * delay
+
+
+@inner
+def safe_gap(road: Road, speed: float, other_speed: float) -> float:
+    """The gap from which it can still stop if whoever is ahead brakes their hardest."""
+    ahead = max(0.0, other_speed)
+    return 1.0 + max(0.0, REFLEX * speed + (speed * speed - ahead * ahead) / (2 * road.grip))
 
 
 @inner

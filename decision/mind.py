@@ -90,9 +90,9 @@ class Scene(Record):
     ahead_home: Gap  # in the lane that it would return to
     behind_home: Gap
     beside_home: Gap  # the least that lets it back in at all
+    chased: float  # s until somebody behind in the lane that it is in would run into it
     free_time: float  # s for which that lane stays free
     past_target: float  # m from the target's front to its own rear
-    steering_room: float  # m
 
     # Level 3: what they intend, and what that asks of the ego.
     yield_gap: float  # m to where it must stop for somebody; infinite if nowhere

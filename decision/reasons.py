@@ -26,10 +26,15 @@ class Transition:
     def reasons(self) -> list[str]:
         """The guards that fired it, any that had to fail first. One with nothing to measure is left out."""
         names = [name for name, _ in sorted(self.edge.guards, key=lambda guard: guard[1])]
-        telling = [
-            name for name in names if name not in GUARD_NUMBERS or _telling(self.checks[GUARD_NUMBERS[name]])
+        measured = [
+            name for name in names if name not in GUARD_NUMBERS or not GUARDS[GUARD_NUMBERS[name]].facts
         ]
-        return [describe(name, self.checks) for name in dict.fromkeys([*names[:1], *telling])]
+        telling = [
+            name
+            for name in measured
+            if name not in GUARD_NUMBERS or _telling(self.checks[GUARD_NUMBERS[name]])
+        ]
+        return [describe(name, self.checks) for name in dict.fromkeys([*(measured or names)[:1], *telling])]
 
     @property
     def reason(self) -> str:
@@ -53,10 +58,14 @@ def describe(name: str, checks: Table) -> str:
     if name not in GUARD_NUMBERS:
         return name
     guard, (has, needs) = GUARDS[GUARD_NUMBERS[name]], checks[GUARD_NUMBERS[name]]
+    if guard.facts:
+        return guard.facts[holds(name, checks)]
     if not math.isfinite(has):
         return f"{guard.label}: {'nobody to pass' if math.isnan(has) else guard.nothing}"
     # Enough digits to tell the two apart.
     digits = next((n for n in (1, 2, 3) if round(has, n) != round(needs, n)), 1) + (not guard.unit)
+    if not math.isfinite(needs):
+        return f"{guard.label} {_amount(has, guard, digits)}"
     return f"{guard.label} {_amount(has, guard, digits)}, {guard.relation} {_amount(needs, guard, digits)}"
 
 

@@ -4,13 +4,14 @@ Everything is in the ego's road frame: x is the station ahead of its centre, and
 the passing side. So left-hand traffic looks the same as right-hand.
 """
 
-from passlane.simulator.dynamics import REAR_AXLE
+from passlane.simulator.dynamics import REAR_AXLE, STEER_LAG
 from passlane.simulator.jit import inner, kernel
 from passlane.simulator.records import Record, Table
-from passlane.simulator.road import Road, curvature_at, sight_at
+from passlane.simulator.road import Road, find_section, pose_at, sight_at
 from passlane.simulator.state import EGO, Actor, World
 
 REAR_SIGHT = 400.0  # m
+BEND_WINDOW = 1.0  # s
 
 
 class Track(Record):
@@ -91,11 +92,11 @@ def sense_world(
 
 @inner
 def _sense_self(world: World, road: Road, sections: Table, ego: Actor, me: Senses) -> None:
-    section = sections[ego.section]
-    soon = ego.s + ego.vs * (0.1 + 0.5 * world.step)  # steering lags, so it is led by as much
-    if soon >= section.end:
-        section = sections[ego.section + 1]
-    bend = curvature_at(section, soon)
+    # The mean curvature of a stretch, so that it steers smoothly into an arc that has no spiral.
+    middle = ego.s + ego.vs * (STEER_LAG + 0.5 * world.step)
+    half = 0.5 * max(1.0, BEND_WINDOW * ego.speed)
+    turn = _heading_at(road, sections, ego, middle + half) - _heading_at(road, sections, ego, middle - half)
+    bend = turn / (2 * half)
     me.running, me.time, me.step = not world.ended, world.time, world.step
     me.s, me.y, me.vy, me.yaw = ego.s, road.side * ego.d, road.side * ego.vd, road.side * ego.yaw
     me.bend = road.side * bend / max(0.1, 1 - bend * ego.d)
@@ -104,3 +105,8 @@ def _sense_self(world: World, road: Road, sections: Table, ego: Actor, me: Sense
     me.length, me.width, me.half_x, me.half_y = ego.length, ego.width, ego.half_s, ego.half_d
     me.top_speed, me.section = ego.driver.top_speed, ego.section
     me.sight = sight_at(sections[ego.section], ego.s)
+
+
+@inner
+def _heading_at(road: Road, sections: Table, ego: Actor, s: float) -> float:
+    return pose_at(sections[find_section(road, sections, s, ego.section)], s, 0.0)[2]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from passlane.decision import RBFClassifier
-from passlane.decision.features import FEATURES, PATIENCE
+from passlane.decision.features import FEATURES, HORIZON, PATIENCE
 from passlane.decision.model import SHIPPED, DriverModel
 from passlane.decision.simulated import DRIVERS
 from passlane.simulator.records import Table
@@ -22,7 +22,7 @@ def situations(count: int, random: np.random.Generator) -> Table:
     loss = np.where(random.random(count) < 0.4, random.uniform(0, 5, count), mostly(0, 20, 50))
     gap = 3 + speed * random.uniform(0.5, 2.5, count) + loss * mostly(0, 1, 6, share=0.6)
     following = np.minimum(random.exponential(20, count) * (random.random(count) < 0.8), PATIENCE)
-    oncoming = np.minimum(random.uniform(2, 42, count), 30)
+    oncoming = np.minimum(random.uniform(2, 42, count), HORIZON)
     sight = np.minimum(random.uniform(30, 1400, count), 800)
     return np.column_stack([speed, loss, gap, mostly(0.5, 18, 35), following, oncoming, sight])
 

@@ -8,9 +8,8 @@ from passlane.simulator.records import Table
 from passlane.simulator.road import Road
 from passlane.simulator.state import PEDESTRIAN
 
-DRIFT = 0.08  # m/s sideways that shows a vehicle to be leaving its line
+DRIFT = 0.09  # m/s sideways that shows a vehicle to be leaving its line
 STEPPING = 0.15  # m/s sideways that shows a person to be crossing
-LANE_CHANGE_TIME = 4.0  # s for which a vehicle is expected to go on moving sideways
 SIGNALLED_SPEED = 1.0  # m/s sideways that is expected of a vehicle which indicates
 CROSSING_TIME = 8.0  # s for which a person is expected to go on crossing
 
@@ -21,12 +20,12 @@ def read_intents(road: Road, me: Senses, tracks: Table) -> None:
     for row in range(me.tracks):
         track = tracks[row]
         drift = expected_drift(track)
-        shift = drift * (CROSSING_TIME if track.kind == PEDESTRIAN else LANE_CHANGE_TIME)
+        shift = drift * CROSSING_TIME
         if drift != 0 and track.kind != PEDESTRIAN:
-            # A vehicle goes no farther than the next lane centre that it comes to.
+            # A vehicle is expected to go on to the next lane centre that it comes to.
             way = math.copysign(1.0, drift)
             across = way * track.y / road.lane_width - 0.5  # in lanes; whole at a lane's centre
-            shift = way * min(abs(shift), (math.ceil(across + 0.002) - across) * road.lane_width)
+            shift = way * (math.ceil(across + 0.001) - across) * road.lane_width
         track.low_y = track.y - track.half_y + min(0.0, shift)
         track.high_y = track.y + track.half_y + max(0.0, shift)
 

@@ -4,7 +4,7 @@ import math
 
 from passlane.agents.idm import desired_gap
 from passlane.decision.config import Config
-from passlane.decision.kinematics import braking_needed, gap_to, lane_y, stopping_speed, time_to_shift
+from passlane.decision.kinematics import REFLEX, braking_needed, gap_to, lane_y, stopping_speed, time_to_shift
 from passlane.decision.mind import PASS, PREPARE, Mind, Scene
 from passlane.decision.scene.intents import expected_drift
 from passlane.decision.scene.lanes import blocks, clearance, is_traffic
@@ -18,6 +18,7 @@ from passlane.simulator.state import NOBODY, OBSTACLE, PARKED, PEDESTRIAN
 LAST_INCH = 0.5  # m that even an emergency stop aims to leave
 PERSON_GAP = 3.0  # m short of a person at which it stops
 LINE_GAP = 1.0  # m short of a stop line
+SWERVE = 1.0  # m/s² sideways that a vehicle may add as it cuts in
 QUEUE = 100.0  # m before a stop line within which a standing vehicle is taken to be queueing
 
 
@@ -177,15 +178,8 @@ def _heed_vehicle(
     aside = min(abs(track.y - goal_y), abs(track.y - nose_y)) - track.half_y - 0.5 * me.width
     needed = 0.0
     if aside > 0 and expected_drift(track) * (goal_y - track.y) > 0:
-        # It is cutting in. If it will not arrive before the ego is past, braking would do the harm.
-        arrival = aside / abs(expected_drift(track))
-        passing = _time_to_pass(me, gap + 2 * (me.half_x + track.half_x), closing)
-        needed = braking_needed(gap - LAST_INCH, me.speed, track.vx, 0.0, BRAKE_LAG + me.step)
-        if closing < needed * arrival:  # it need only be behind by the time that the other arrives
-            needed = min(
-                needed, max(0.0, 2 * (closing * arrival - gap + 2 * LAST_INCH) / (arrival * arrival))
-            )
-        if needed > 0.7 * scene.max_braking and passing + (0.5 if needed < road.grip else 0.0) < arrival:
+        needed = _braking_for_cut_in(road, me, track, aside, scene)
+        if needed < 0:
             return
         scene.urgency, scene.threat = max(scene.urgency, needed), max(scene.threat, needed)
     if gap > 2 * LAST_INCH or aside <= 0:
@@ -213,6 +207,29 @@ def _heed_vehicle(
 
 
 @inner
+def _braking_for_cut_in(road: Road, me: Senses, track: Track, aside: float, scene: Scene) -> float:
+    """The braking that gets it behind a vehicle before that arrives, or -1 if it does better to drive on."""
+    gap, closing, drift = gap_to(me, track), me.speed - track.vx, abs(expected_drift(track))
+    latest = aside / drift
+    soonest = (math.sqrt(drift * drift + 2 * SWERVE * aside) - drift) / SWERVE
+    passing = _time_to_pass(me, gap + 2 * (me.half_x + track.half_x), closing)
+    needed = _braking_to_be_behind(me, gap, track.vx, soonest)
+    if needed > 0.7 * scene.max_braking and passing + 0.3 < soonest:
+        return -1.0
+    hopeless = _braking_to_be_behind(me, gap + LAST_INCH, track.vx, latest) > road.grip
+    return -1.0 if hopeless and passing < latest else needed
+
+
+@inner
+def _braking_to_be_behind(me: Senses, gap: float, other_speed: float, time: float) -> float:
+    """The steady braking that leaves it behind another from a given time on."""
+    closing = me.speed - other_speed
+    needed = braking_needed(gap - LAST_INCH, me.speed, other_speed, 0.0, BRAKE_LAG + me.step)
+    by_then = max(0.0, 2 * (closing * time - gap + LAST_INCH) / (time * time))
+    return by_then if closing < by_then * time else needed
+
+
+@inner
 def follow(
     speed: float, gap: float, closing: float, jam_gap: float, time_gap: float, config: Config
 ) -> float:
@@ -237,7 +254,7 @@ def _leave_behind(
     )
     if overlap <= 0 or track.vx < -0.5:
         return
-    safe = stopping_speed(gap - 1.0 + track.vx * track.vx / (2 * DRY_GRIP), 0.9 * road.grip, 0.3)
+    safe = stopping_speed(gap - 1.0 + track.vx * track.vx / (2 * DRY_GRIP), 0.9 * road.grip, REFLEX)
     scene.demand = min(scene.demand, 2 * config.speed_gain * (safe - me.speed))
     clear_in = time_to_shift(road, config, overlap, way * me.vy) + 0.2
     braking = min(max(0.0, -track.ax), track.vx / clear_in)

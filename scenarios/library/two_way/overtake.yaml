@@ -9,11 +9,13 @@ vehicles:
   - {name: truck, kind: truck, s: 160, speed: $truck_speed}
   - {name: car, oncoming: true, s: 430, speed: 75 km/h}
   - {name: van, kind: van, oncoming: true, s: 620, speed: 75 km/h}
+  - {name: bus, kind: bus, oncoming: true, s: 1250, speed: 70 km/h}
 pedestrians:
   - {name: walker, s: 800, d: -4.6}
 events:
-  - {when: {ego_within: 35}, actor: walker, walk: {to_d: 5, speed: 4.5 km/h}}
+  - {when: {ego_within: 12}, actor: walker, walk: {to_d: 5, speed: 4.5 km/h}}
 expect:
   collisions: 0
   overtakes: {min: 1}
+  min_speed: 0
   states: [follow, overtake.prepare, overtake.pull_out, overtake.pass, overtake.return, yield, cruise]

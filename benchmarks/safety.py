@@ -1,0 +1,47 @@
+"""The stack among hostile scripted actors: python benchmarks/safety.py [EPISODES] [FIRST SEED] [FAMILY...]"""
+
+import json
+import sys
+from collections import Counter, defaultdict
+
+import hostile
+from overtaking import COMFORT, always_yes, discomfort
+
+import passlane
+from passlane.scenarios.describe.scenario import Scenario
+from passlane.simulator.documents import parse_document
+
+COUNTED = ("collisions", "overtakes", "obstacles_passed", "aborted_overtakes", "emergencies")
+
+
+def faults(family: str, episode: hostile.Episode, result: passlane.Result) -> list[str]:
+    summary, found = result.summary, []
+    if not summary["passed"]:
+        found.append("at fault" if summary["collisions"] else "off the road")
+    if family == "darting" and summary["collisions"] and hostile.braking_would_avoid(result.trace, 8 * episode["road"]["friction"]):
+        found.append("hit somebody whom braking after 0.3 s would have missed")
+    found += [f"{name} out of bounds" for name, value in discomfort(result.trace).items() if value > COMFORT[name]]
+    return found + ["over a solid line"] * summary["solid_lines_crossed"]
+
+
+def main(episodes: int = 2000, first: int = 0, families: tuple[str, ...] = ("two_way", "highway", "darting")) -> bool:
+    clean, keen = True, always_yes()
+    for family in families:
+        totals: Counter[str] = Counter()
+        seeds = defaultdict(list)
+        for seed in range(first, first + episodes):
+            episode = getattr(hostile, family)(seed)
+            scenario = Scenario(parse_document(json.dumps(episode), f"{family} {seed}"))
+            result = passlane.run(scenario, model=keen if seed % 2 else None)
+            totals.update({name: result.summary[name] for name in COUNTED})
+            for fault in faults(family, episode, result):
+                seeds[fault].append(seed)
+        print(f"{family}, {episodes:,} episodes: " + ", ".join(f"{name} {totals[name]:,}" for name in COUNTED))
+        for fault, where in seeds.items():
+            print(f"  {fault}: {len(where)}, as with seeds {where[:12]}")
+        clean &= not seeds
+    return clean
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main(*map(int, sys.argv[1:3]), *[tuple(sys.argv[3:])] * (len(sys.argv) > 3)) else 1)
