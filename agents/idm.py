@@ -36,6 +36,12 @@ def gap_between(car: Actor, ahead: Actor) -> float:
 
 
 @inner
+def room_to_pull_out(car: Actor) -> float:
+    """The gap in which a driver can steer round something that stands in its lane."""
+    return JAM_GAP + 2.5 * car.length
+
+
+@inner
 def crowding_by(car: Actor, ahead: Actor) -> float:
     """Somebody coming the other way counts as standing: they are expected to give way as well."""
     return crowding(car, gap_between(car, ahead), max(0.0, car.direction * ahead.vs))

@@ -2,7 +2,7 @@
 
 import math
 
-from passlane.agents.social_force import step_towards
+from passlane.agents.social_force import KERBSIDE, step_towards
 from passlane.simulator.chance import draw
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -67,7 +67,7 @@ def walk_on(world: World, road: Road, sections: Table, actors: Table, order: Tab
             walk.phase, walk.mishap, walk.until = HALTED, NO_MISHAP, world.time + draw(world, 2.0, 8.0)
     elif here != there or beyond_kerb(road, walk.goal_d) < 0:
         to_s, to_d = walk.cross_s, middle + here * (half_road + PAVEMENT)
-        if abs(to_s - person.s) < 1.0 and abs(person.d - middle) < half_road + 1.8 * PAVEMENT:
+        if abs(to_s - person.s) < 1.0 and abs(person.d - middle) < half_road + KERBSIDE:
             walk.phase = WAITING
         if walk.phase == WAITING and world.time + EPSILON >= walk.until:
             walk.until = world.time + GLANCE
@@ -106,7 +106,7 @@ def _walk_straight(world: World, person: Actor) -> None:
 
 @inner
 def _may_cross(world: World, road: Road, sections: Table, actors: Table, order: Table, rank: int) -> bool:
-    """Judge the gap: everyone approaching must arrive after the crossing, or at a crosswalk be able to stop."""
+    """Everyone approaching must arrive after the crossing, or at a crosswalk be able to stop."""
     person = actors[order[rank]]
     walk = person.walk
     if walk.mishap == DARTS:

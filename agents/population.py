@@ -18,6 +18,7 @@ from passlane.simulator.road import (
     clamp,
     find_section,
     lane_centre,
+    lanes_towards,
 )
 from passlane.simulator.state import (
     CAR,
@@ -61,7 +62,7 @@ def populate(world: World, road: Road, sections: Table, actors: Table, last_in_l
     for lane in range(road.total_lanes):
         last_in_lane[lane] = NOBODY
     for direction, count in ((1, crowd.count), (-1, crowd.oncoming)):
-        lanes = road.lanes if direction > 0 else road.total_lanes - road.lanes
+        lanes = lanes_towards(road, direction)
         for number in range(count):
             car = actors[row]
             car.direction = direction
@@ -76,7 +77,7 @@ def populate(world: World, road: Road, sections: Table, actors: Table, last_in_l
         actors[row].kind = PEDESTRIAN
         low, high = _stretch(world, road, actors[EGO], actors[row])
         s = low + (high - low) * (number + draw(world, 0.2, 0.8)) / crowd.pedestrians
-        _new_pedestrian(world, road, sections, actors[row], s)
+        _new_pedestrian(world, road, sections, actors, actors[row], s)
         if number and draw(world, 0.0, 1.0) < 0.25 and not actors[row - 1].walk.group:
             _join(road, sections, actors[row], actors[row - 1])
         row += 1
@@ -186,13 +187,16 @@ def _appear(road: Road, sections: Table, actor: Actor) -> None:
 
 
 @inner
-def _new_pedestrian(world: World, road: Road, sections: Table, person: Actor, s: float) -> None:
+def _new_pedestrian(
+    world: World, road: Road, sections: Table, actors: Table, person: Actor, s: float
+) -> None:
     crowd, walk = world.crowd, person.walk
     _renew(world, person, PEDESTRIAN, WALKER)
     near = lane_centre(road, 0) - road.side * (0.5 * road.lane_width + PAVEMENT + draw(world, 0.0, 1.2))
     far = lane_centre(road, 0) + lane_centre(road, road.total_lanes - 1) - near
     person.s, person.d = s, near if draw(world, 0.0, 1.0) < 0.5 else far
     person.direction, person.speed = 1, 0.0
+    s = person.s = _clear_of_named(world, actors, person.s, person.d)
     _appear(road, sections, person)
     walk.pace, walk.margin = draw(world, 1.0, 1.7), draw(world, 0.5, 2.5)
     walk.group, walk.lying, walk.until = 0, False, 0.0
@@ -207,6 +211,18 @@ def _new_pedestrian(world: World, road: Road, sections: Table, person: Actor, s:
         walk.cross_s = s + clamp(walk.goal_s - s, -1.0, 1.0) * draw(world, 0.0, 20.0)
     elif walk.crosswalk == NOBODY:
         walk.goal_d = person.d
+
+
+@inner
+def _clear_of_named(world: World, actors: Table, s: float, d: float) -> float:
+    """The first station from s on where two people can stand without touching a named actor."""
+    row = 0
+    while row < world.named:
+        other = actors[row]
+        row += 1
+        if abs(other.d - d) < other.half_d + 1.0 and abs(other.s - s) < other.half_s + 2.0:
+            s, row = other.s + other.half_s + 2.01, 0
+    return s
 
 
 @inner
@@ -233,7 +249,7 @@ def keep_around_ego(world: World, road: Road, sections: Table, actors: Table, or
         low, high = _stretch(world, road, ego, actor)
         if actor.kind == PEDESTRIAN:
             if actor.s < low and actor.first_lane > actor.last_lane:
-                _new_pedestrian(world, road, sections, actor, high - draw(world, 0.0, 40.0))
+                _new_pedestrian(world, road, sections, actors, actor, high - draw(world, 0.0, 40.0))
             continue
         if actor.direction > 0:
             low, high = min(low, ego.s - OUT_OF_MIND), max(high, ego.s + OUT_OF_MIND)
@@ -254,7 +270,7 @@ def _put_back(
     world: World, road: Road, sections: Table, actors: Table, order: Table, car: Actor, s: float
 ) -> None:
     """Renew a car at the first place from station s outwards where its lane has room."""
-    lanes = road.lanes if car.direction > 0 else road.total_lanes - road.lanes
+    lanes = lanes_towards(road, car.direction)
     outwards = 1 if s > actors[EGO].s else -1
     _new_driver(world, road, car, int(draw(world, 0.0, lanes)))
     car.s = s

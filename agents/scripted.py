@@ -3,8 +3,10 @@
 import math
 
 from passlane.simulator.jit import inner
-from passlane.simulator.road import Section, curvature_at
+from passlane.simulator.road import Road, Section, clamp, curvature_at
 from passlane.simulator.state import EPSILON, Actor, World
+
+CROWDED = 0.5  # IDM's crowding term, from which it limits a change of speed
 
 
 @inner
@@ -42,14 +44,12 @@ def shift_sideways(world: World, car: Actor) -> None:
 
 
 @inner
-def ramp_within_idm(world: World, car: Actor) -> None:
+def ramp_within_idm(world: World, road: Road, car: Actor, loss: float) -> None:
     """An IDM driver told to change speed does so at the given rate, unless the road ahead forbids it."""
     script = car.script
-    remaining = script.speed - car.speed
-    if remaining < 0:
-        rate = min(script.rate, -remaining / world.step)
-        car.wanted_acceleration = -script.rate if script.speed == 0 else -rate
-    elif car.wanted_acceleration > 0:
-        car.wanted_acceleration = min(script.rate, remaining / world.step)
-    script.ramping = abs(remaining) > 0.05
-    car.acceleration = car.wanted_acceleration
+    remaining = car.driver.cruise - car.speed
+    script.ramping = abs(remaining) > 1e-3
+    wanted = clamp(remaining / world.step, -min(script.rate, road.grip), script.rate) * script.ramping
+    if loss > CROWDED:
+        wanted = min(wanted, max(car.driver.acceleration * (1 - loss), -road.grip))
+    car.wanted_acceleration = car.acceleration = wanted

@@ -15,6 +15,8 @@ TOGETHER = 1.5  # m
 NOTICE = 4.0  # m
 NEIGHBOURS = 12  # on either side in the order along the road, which bounds the work in a crowd
 KERB_ROOM = 0.45  # m that people keep from the kerb unless they are crossing
+KERBSIDE = 3.0  # m from the kerb, within which a step towards it tells drivers that somebody will cross
+EDGING = 0.08  # m/s towards the road there, for those who do not mean to yet
 
 
 @inner
@@ -38,8 +40,8 @@ def step_towards(
 
     vs, vd = person.vs + force_s * world.step, person.vd + force_d * world.step
     room = beyond_kerb(road, person.d + vd * world.step)
-    if not crossing and room < min(KERB_ROOM, beyond_kerb(road, person.d)):
-        vd = 0.0
+    if not crossing and room < min(KERBSIDE, beyond_kerb(road, person.d)):
+        vd = 0.0 if room < KERB_ROOM else clamp(vd, -EDGING, EDGING)
     speed = math.hypot(vs, vd)
     scale = min(1.0, 1.3 * person.walk.pace / max(speed, 1e-9))
     person.vs, person.vd, person.speed = vs * scale, vd * scale, speed * scale

@@ -1,7 +1,10 @@
 """How IDM drivers follow each other, obey the map, yield to people and keep their lane."""
 
-from passlane.agents.idm import JAM_GAP, crowding, crowding_by, free_road, gap_between
+import math
+
+from passlane.agents.idm import JAM_GAP, crowding, crowding_by, free_road, gap_between, room_to_pull_out
 from passlane.agents.mobil import choose_lane
+from passlane.agents.scripted import ramp_within_idm
 from passlane.simulator.dynamics import REAR_AXLE
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -13,14 +16,24 @@ from passlane.simulator.road import (
     clamp,
     curvature_at,
     lane_centre,
+    lanes_towards,
     light_holds,
 )
-from passlane.simulator.state import EPSILON, IDM, NOBODY, PEDESTRIAN, Actor, World
+from passlane.simulator.state import EPSILON, IDM, NOBODY, PEDESTRIAN, SCRIPTED, Actor, World
 
 THINKING = 0.5  # s between a driver's looks at the map and at other lanes
 LOOK = 250.0  # m ahead for stop lines
 COURTESY = 3.0  # m/s² that a driver will brake for somebody who is only waiting to cross
+CRAWL = 3.0  # m/s
+CORNERING = 0.6  # of the grip, the most that a driver uses in a curve
 VEHICLE, PERSON = range(2)
+
+
+@inner
+def insist_on(section: Section, car: Actor, speed: float) -> None:
+    """Give a driver a speed to keep. One above the limit is kept too, and lower limits in proportion."""
+    car.driver.top_speed = car.driver.cruise = speed
+    car.driver.haste = max(1.0, speed / section.speed_limit)
 
 
 @inner
@@ -29,7 +42,7 @@ def drive_traffic(
 ) -> None:
     """Set the acceleration of every IDM driver in one direction.
 
-    The sweep runs against that direction, so `nearest[VEHICLE or PERSON, lane]` is always whoever is next ahead.
+    The sweep runs against that direction, so `nearest[VEHICLE or PERSON, lane]` is whoever is next ahead.
     """
     for lane in range(road.total_lanes):
         nearest[VEHICLE, lane] = nearest[PERSON, lane] = NOBODY
@@ -43,32 +56,60 @@ def drive_traffic(
             loss = 0.0
             for lane in range(first, last + 1):
                 if nearest[VEHICLE, lane] != NOBODY:
-                    loss = max(loss, _crowding_in_lane(car, actors[nearest[VEHICLE, lane]], lane))
+                    loss = max(loss, _crowding_in_lane(road, car, actors[nearest[VEHICLE, lane]], lane))
             if world.time + EPSILON >= car.driver.next_thought:
-                _think(world, road, sections[car.section], actors, order, rank, loss)
+                _think(
+                    world, road, sections[car.section], actors, order, rank, nearest[VEHICLE, car.lane], loss
+                )
             if world.people:
                 for lane in range(first, last + 1):
                     if nearest[PERSON, lane] != NOBODY:
                         loss = max(loss, _crowding_by_person(car, actors[nearest[PERSON, lane]]))
             if ahead_of(sections[car.section], direction).control != NOBODY:
                 loss = max(loss, _crowding_by_stop_line(world, road, sections, car))
-            free = max(free_road(car.speed, car.driver.cruise), -car.driver.braking / car.driver.acceleration)
-            car.wanted_acceleration = car.driver.acceleration * (free - loss)
+            _set_acceleration(world, road, car, loss)
         for lane in range(first, last + 1):
             nearest[PERSON if car.kind == PEDESTRIAN else VEHICLE, lane] = order[rank]
 
 
 @inner
-def _crowding_in_lane(car: Actor, ahead: Actor, lane: int) -> float:
-    """A driver who is leaving a lane ignores whoever there it has already steered clear of."""
-    if lane != car.lane and abs(ahead.d - car.d) > ahead.half_d + car.half_d + 0.3:
+def _set_acceleration(world: World, road: Road, car: Actor, loss: float) -> None:
+    driver = car.driver
+    if car.script.ramping:
+        ramp_within_idm(world, road, car, loss)
+    else:
+        free = driver.acceleration * free_road(car.speed, driver.cruise) if driver.cruise else -math.inf
+        car.wanted_acceleration = max(free, -driver.braking) - driver.acceleration * loss
+
+
+@inner
+def _crowding_in_lane(road: Road, car: Actor, ahead: Actor, lane: int) -> float:
+    # A driver who is leaving a lane ignores whoever there it has already steered clear of.
+    if lane != car.lane and abs(ahead.d - car.d) > 0.5 * (ahead.width + car.width) + 0.3 + 0.02 * car.speed:
         return 0.0
-    return crowding_by(car, ahead)
+    loss = crowding_by(car, ahead)
+    if (
+        ahead.speed == 0
+        and ahead.mover == SCRIPTED
+        and lane == car.lane
+        and lanes_towards(road, car.direction) > 1
+    ):
+        # It stops short, if it can do so gently, to leave itself room to steer round.
+        short = crowding(car, gap_between(car, ahead) - room_to_pull_out(car), 0.0)
+        loss = max(loss, min(short, 1 + car.driver.braking / car.driver.acceleration))
+    return loss
 
 
 @inner
 def _think(
-    world: World, road: Road, section: Section, actors: Table, order: Table, rank: int, loss: float
+    world: World,
+    road: Road,
+    section: Section,
+    actors: Table,
+    order: Table,
+    rank: int,
+    leader: int,
+    loss: float,
 ) -> None:
     car = actors[order[rank]]
     driver = car.driver
@@ -76,6 +117,8 @@ def _think(
     # IDM settles slowly, so the driver aims for the speed that is allowed a little way on.
     allowed = allowed_speed(section, car.s + car.direction * 2.0 * car.speed, car.direction)
     driver.cruise = min(driver.top_speed, driver.haste * allowed)
+    if section.curvature:  # however hasty, it stays on the road
+        driver.cruise = min(driver.cruise, math.sqrt(CORNERING * road.grip / abs(section.curvature)))
     if car.script.shifting or abs(lane_centre(road, car.lane) + car.offset - car.d) > 0.4:
         return
     car.signal = 0
@@ -83,7 +126,13 @@ def _think(
         section.no_passing
         or car.direction * (ahead_of(section, car.direction).solid_s - car.s) < 4 * car.speed
     )
-    if world.time >= driver.next_change and not solid and not car.script.ramping:
+    # Half way out of a queue, it would block two lanes.
+    boxed_in = (
+        leader != NOBODY
+        and actors[leader].speed < CRAWL
+        and gap_between(car, actors[leader]) < room_to_pull_out(car)
+    )
+    if world.time >= driver.next_change and driver.cruise > 0 and not (solid or boxed_in):
         choose_lane(world, road, actors, order, rank, loss)
 
 

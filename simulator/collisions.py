@@ -6,7 +6,7 @@ from passlane.simulator.fault import blame
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import Road
-from passlane.simulator.state import COLLISION, EGO, Actor, World
+from passlane.simulator.state import COLLISION, EGO, PEDESTRIAN, Actor, World
 
 NEVER = 2.0  # a moment later than any in the tick
 
@@ -69,6 +69,8 @@ def detect_collisions(world: World, road: Road, actors: Table, order: Table, con
 def _examine(world: World, road: Road, a: Actor, b: Actor, contacts: Table) -> None:
     gap = abs(a.s - b.s) - road.stretch * (a.half_s + b.half_s)
     if gap > (abs(a.vs - b.vs) + 2.0) * world.step + 0.1:
+        return
+    if a.kind == PEDESTRIAN and b.kind == PEDESTRIAN:  # people brush past each other unhurt
         return
     moment, normal_x, normal_y = first_touch(a, b)
     if moment == NEVER or (moment < 0 and a.touched and b.touched):

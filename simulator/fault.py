@@ -49,13 +49,16 @@ def blame(world: World, road: Road, a: Actor, b: Actor, normal_x: float, normal_
     if kerb_side != far_side or abs(a.vd) > DRIFTING:
         return a.serial, CHANGING_LANE
     frontal = normal_x * math.cos(a.heading) + normal_y * math.sin(a.heading) > 0.7
-    if b_closing > a_closing and not frontal:
+    if b_closing > a_closing and (not frontal or a_closing <= 0):
         return b.serial, STRUCK
     seen = b.sighting
-    if not seen.noted:
-        return b.serial, UNAVOIDABLE
-    if seen.ego_speed * (BRAKE_LAG + 0.5 * seen.ego_speed / road.grip) > seen.sight:
+    # Something met in the very tick in which it came into view was never noted.
+    speed, sight = (seen.ego_speed, seen.sight) if seen.noted else (a.speed, a.sighting.sight)
+    if world.tick and speed * (BRAKE_LAG + 0.5 * speed / road.grip) > sight:
         return a.serial, TOO_FAST
+    if not seen.noted:
+        drifted_in = world.tick > 0 and abs(b.vd) <= HAZARD_DRIFT and abs(a.vd) > abs(b.vd)
+        return (a.serial, MOVED_IN) if drifted_in else (b.serial, UNAVOIDABLE)
     if _braking_avoids(world, road, a, b):
         return a.serial, AVOIDABLE
     return b.serial, UNAVOIDABLE
@@ -67,10 +70,8 @@ def _braking_avoids(world: World, road: Road, ego: Actor, other: Actor) -> bool:
     seen = other.sighting
     stopping = seen.ego_speed / road.grip
     braking_since = seen.time + BRAKE_LAG
-    s, vs, d = other.s - other.vs * world.step, other.vs, other.d - other.vd * world.step
     drift = other.vd if other.kind == PEDESTRIAN else 0.0  # a vehicle stays in the lane that it entered
-    if other.kind != PEDESTRIAN:
-        d = other.d
+    s, vs, d = other.s - other.vs * world.step, other.vs, other.d - drift * world.step
     instant = 0.01
     for count in range(6000):
         time = world.time - world.step + count * instant
@@ -79,7 +80,7 @@ def _braking_avoids(world: World, road: Road, ego: Actor, other: Actor) -> bool:
         ego_s = seen.ego_s + seen.ego_speed * rolled - 0.5 * road.grip * braked * braked
         if abs(s - ego_s) < ego.half_s + other.half_s and abs(d - ego.d) < ego.half_d + other.half_d:
             return False
-        if braked == stopping and vs >= 0:
+        if braked == stopping and (vs >= 0 or other.kind == PEDESTRIAN):  # nobody walks into a stopped car
             break
         if vs * other.direction > 0:
             vs += other.direction * max(min(0.0, other.acceleration) * instant, -abs(vs))

@@ -119,6 +119,11 @@ def lane_centre(road: Road, lane: int) -> float:
 
 
 @inner
+def lanes_towards(road: Road, direction: int) -> int:
+    return road.lanes if direction > 0 else road.total_lanes - road.lanes
+
+
+@inner
 def beyond_kerb(road: Road, d: float) -> float:
     """How far an offset lies outside the carriageway; negative on it."""
     across = road.side * d + road.lanes * road.lane_width

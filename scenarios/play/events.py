@@ -3,6 +3,7 @@
 import math
 
 from passlane.agents.pedestrians import HEEDLESS, halt
+from passlane.agents.traffic import insist_on
 from passlane.scenarios.describe.tables import (
     CHANGE_LANE,
     DONE,
@@ -21,16 +22,16 @@ from passlane.simulator.state import EGO, EPSILON, IDM, NOBODY, Actor, World
 
 
 @inner
-def fire_events(world: World, road: Road, actors: Table, events: Table) -> None:
+def fire_events(world: World, road: Road, sections: Table, actors: Table, events: Table) -> None:
     """Fire what is due, in the file's order, so that a later event overrides an earlier one."""
     for row in range(world.events):
         event = events[row]
-        if event.state == WAITING and (event.parent == NOBODY or events[event.parent].state == DONE):
-            if _triggered(world, event, actors[EGO], actors[event.actor]):
-                event.state, event.due = PENDING, world.time + event.delay
+        armed = event.state == WAITING and (event.parent == NOBODY or events[event.parent].state == DONE)
+        if armed and _triggered(world, event, actors[EGO], actors[event.actor]):
+            event.state, event.due = PENDING, world.time + event.delay
         if event.state == PENDING and world.time + EPSILON >= event.due:
             event.state = DONE
-            _act(world, road, event, actors[event.actor])
+            _act(world, road, sections, event, actors[event.actor])
 
 
 @inner
@@ -45,13 +46,12 @@ def _triggered(world: World, event: Event, ego: Actor, actor: Actor) -> bool:
 
 
 @inner
-def _act(world: World, road: Road, event: Event, actor: Actor) -> None:
+def _act(world: World, road: Road, sections: Table, event: Event, actor: Actor) -> None:
     script = actor.script
     if event.action == SPEED:
         script.speed, script.rate, script.ramping = event.value, event.rate, True
         if actor.mover == IDM:
-            actor.driver.top_speed = actor.driver.cruise = event.value
-            actor.driver.haste = max(1.0, actor.driver.haste)
+            insist_on(sections[actor.section], actor, event.value)
     elif event.action == CHANGE_LANE:
         actor.lane, actor.offset = event.lane, 0.0
         script.from_d, script.to_d = actor.d, lane_centre(road, event.lane)
@@ -59,7 +59,7 @@ def _act(world: World, road: Road, event: Event, actor: Actor) -> None:
         script.shifting = script.to_d != script.from_d
         if script.shifting and event.signals:
             actor.signal = 1 if script.to_d > script.from_d else -1
-        actor.driver.next_change = world.time + event.duration + 10.0
+        actor.driver.next_change = math.inf  # it stays where it was sent
     elif event.action == WALK:
         actor.walk.phase, actor.walk.goal_d, actor.walk.pace = HEEDLESS, event.value, event.rate
         actor.walk.lying, actor.length = False, actor.width

@@ -90,7 +90,7 @@ def _measure_distances(
     world: World, road: Road, sections: Table, actors: Table, order: Table, score: Score
 ) -> None:
     ego = actors[EGO]
-    sight = sight_at(sections[ego.section], ego.s)
+    sight = ego.sighting.sight = sight_at(sections[ego.section], ego.s)
     reach = 60.0 + ego.speed * ego.speed / road.grip  # twice its braking distance, and more
     score.gap = math.inf
     for rank in range(max(0, world.ego_rank - 3), world.actors):
@@ -156,7 +156,7 @@ def _watch_rules(world: World, road: Road, sections: Table, ego: Actor, score: S
     row = sections[max(0, ego.section - 1)].forward.control  # one that it has just passed, too
     while row != NOBODY and sections[row].s - sections[row].setback < front_s + 6.0:
         line = sections[row]
-        if ego.speed < 0.1:
+        if line.stop_sign and ego.speed < 0.1:
             score.stopped_for = row
         if score.front_s <= line.s - line.setback < front_s:
             score.stop_signs_run += line.stop_sign and score.stopped_for != row
@@ -191,6 +191,8 @@ def _count_overtakes(world: World, road: Road, actors: Table, score: Score) -> N
                     score.overtakes += 1
                 else:
                     score.obstacles_passed += 1
-            else:
+            elif other.kind != PEDESTRIAN and other.first_lane <= lane <= other.last_lane:
                 waiting += other.s - ego.s < 30.0 + 4 * ego.speed
-    score.aborted_overtakes += passed == 0 and waiting > 0
+    # Coming back from the kerb's side is the start of an overtake, if anything.
+    from_outside = road.side * (ego.d - lane_centre(road, lane)) > 0
+    score.aborted_overtakes += from_outside and passed == 0 and waiting > 0

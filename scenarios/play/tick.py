@@ -6,8 +6,8 @@ import numpy as np
 
 from passlane.agents.pedestrians import STANDING, choose_crossing, walk_on
 from passlane.agents.population import keep_around_ego, populate
-from passlane.agents.scripted import follow_script, ramp_within_idm, shift_sideways
-from passlane.agents.traffic import drive_traffic, keep_lane
+from passlane.agents.scripted import follow_script, shift_sideways
+from passlane.agents.traffic import drive_traffic, insist_on, keep_lane
 from passlane.scenarios.play.events import fire_events
 from passlane.scenarios.play.referee import open_score, referee
 from passlane.simulator.chance import scramble
@@ -50,7 +50,7 @@ def advance(
         if world.ended or (only_new and world.started):
             continue
         if world.started:
-            fire_events(world, road, actors[w], events[w])
+            fire_events(world, road, sections[w], actors[w], events[w])
             for direction in range(1, -2 if road.total_lanes > road.lanes else 0, -2):
                 drive_traffic(world, road, sections[w], actors[w], order[w], nearest, direction)
             _move(world, road, sections[w], actors[w], order[w], controls[w])
@@ -87,14 +87,15 @@ def _take_position(road: Road, sections: Table, actor: Actor) -> None:
     if actor.mover != WALKER:
         actor.d = lane_centre(road, actor.lane) + actor.offset
         actor.vs = actor.direction * actor.speed
-        actor.driver.cruise = actor.speed
-        if actor.driver.top_speed == 0 and actor.mover == IDM:
-            actor.driver.top_speed = math.inf
     else:
         actor.yaw = math.copysign(0.5 * math.pi, lane_centre(road, 0) - actor.d)
         actor.lane = clamp(lane_at(road, actor.d), 0, road.total_lanes - 1)
     place(road, sections, actor)
     actor.moved_x = actor.moved_y = 0.0
+    if actor.mover == IDM and actor.driver.top_speed > 0:
+        insist_on(sections[actor.section], actor, actor.driver.top_speed)
+    elif actor.mover == IDM:
+        actor.driver.top_speed = math.inf
     if actor.mover != WALKER:
         actor.curvature = actor.direction * curvature_at(sections[actor.section], actor.s)
     elif actor.walk.phase != STANDING:
@@ -113,15 +114,8 @@ def _move(world: World, road: Road, sections: Table, actors: Table, order: Table
         actor = actors[order[rank]]
         section = sections[actor.section]
         if actor.mover <= IDM:
-            if actor.script.ramping:
-                ramp_within_idm(world, actor)
-            roll(
-                world,
-                road,
-                section,
-                actor,
-                steering if actor.mover == POLICY else keep_lane(road, section, actor),
-            )
+            curvature = steering if actor.mover == POLICY else keep_lane(road, section, actor)
+            roll(world, road, section, actor, curvature)
         elif actor.mover == SCRIPTED:
             follow_script(world, section, actor)
         else:
