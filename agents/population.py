@@ -39,6 +39,7 @@ OUT_OF_SIGHT = SIGHT + 100.0  # m ahead, where oncoming cars appear
 PEOPLE_BEHIND, PEOPLE_AHEAD = 60.0, 300.0  # m of pavement that is peopled, at least
 PAVEMENT_EACH = 3.0  # m of road per person, at least
 TRUCK_SPEED = 25.0  # m/s
+LONGEST_STEP = 0.2  # s
 MERGE_BRAKING = 1.5  # m/s² that a car may need of itself or its follower when it appears
 
 
@@ -99,8 +100,8 @@ def _renew(world: World, actor: Actor, kind: int, mover: int) -> None:
 def _new_driver(world: World, road: Road, car: Actor, from_kerb: int) -> None:
     crowd, driver = world.crowd, car.driver
     pick = draw(world, 0.0, 1.0)
-    heavy = pick < crowd.trucks and from_kerb < 2
-    _renew(world, car, TRUCK if heavy else VAN if pick > 0.9 else CAR, IDM)
+    heavy = pick < crowd.trucks and from_kerb < 2 and SIZES[TRUCK][1] <= road.widest
+    _renew(world, car, TRUCK if heavy else VAN if pick > 0.9 and SIZES[VAN][1] <= road.widest else CAR, IDM)
     car.lane = from_kerb if car.direction > 0 else road.total_lanes - 1 - from_kerb
     car.d = lane_centre(road, car.lane)
     rude = draw(world, 0.0, 1.0) < crowd.rude
@@ -141,7 +142,8 @@ def _room_needed(behind: Actor, ahead: Actor) -> float:
     following = behind.speed * behind.driver.time_gap + surplus / (
         4 * min(MERGE_BRAKING, behind.driver.braking)
     )
-    return 0.5 * (behind.length + ahead.length) + JAM_GAP + following
+    swept = LONGEST_STEP * ahead.speed  # collisions look back over the tick before it appeared
+    return 0.5 * (behind.length + ahead.length) + JAM_GAP + max(following, swept)
 
 
 @inner
@@ -284,7 +286,11 @@ def _put_back(
         ):
             behind, ahead = (other, car) if outwards == car.direction else (car, other)
             if -_room_needed(ahead, behind) < outwards * (car.s - other.s) < _room_needed(behind, ahead):
-                car.speed = min(car.speed, other.speed)
-                car.s = other.s + outwards * (_room_needed(behind, ahead) + 0.01)
-                rank = 0
+                speed = car.speed if outwards == car.direction else min(car.speed, other.speed)
+                car.speed = speed
+                car.s = outwards * max(
+                    outwards * car.s, outwards * other.s + _room_needed(behind, ahead) + 0.01
+                )
+                _set_off(road, sections, car)
+                car.speed, rank = min(car.speed, speed), 0
     _appear(road, sections, car)

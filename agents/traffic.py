@@ -5,7 +5,6 @@ import math
 from passlane.agents.idm import JAM_GAP, crowding, crowding_by, free_road, gap_between, room_to_pull_out
 from passlane.agents.mobil import choose_lane
 from passlane.agents.scripted import ramp_within_idm
-from passlane.simulator.dynamics import REAR_AXLE
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import (
@@ -173,5 +172,4 @@ def keep_lane(road: Road, section: Section, car: Actor) -> float:
     bend *= 1 + car.direction * bend * car.d
     error = clamp(car.direction * (lane_centre(road, car.lane) + car.offset - car.d), -2.2, 2.2)
     per_metre = 1 / max(1.1 * car.speed, 0.8 * car.length)
-    course = car.yaw + REAR_AXLE * car.length * bend
-    return bend + per_metre * (error * per_metre - 2 * course)
+    return bend + per_metre * (error * per_metre - 2 * car.yaw)

@@ -5,7 +5,7 @@ import math
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import DRY_GRIP, Road, Section, clamp, curvature_at, find_section, pose_at
-from passlane.simulator.state import EGO, Actor, World
+from passlane.simulator.state import EGO, POLICY, Actor, World
 
 FULL_THROTTLE = 3.0  # m/s²
 DRIVE_LAG, BRAKE_LAG, STEER_LAG = 0.2, 0.08, 0.1  # s, time constants of the actuators
@@ -58,7 +58,8 @@ def roll(world: World, road: Road, section: Section, car: Actor, wanted_curvatur
 
     bend = curvature_at(section, car.s)
     stretch = 1 / max(0.1, 1 - bend * car.d)
-    slip = REAR_AXLE * car.length * car.curvature
+    # Traffic pivots on its centre, as if each driver allowed for the swing of a long bonnet.
+    slip = REAR_AXLE * car.length * car.curvature if car.mover == POLICY else 0.0
     road_turn = car.direction * bend * stretch
     sin, cos = sin_cos(car.yaw + slip + 0.5 * distance * (car.curvature - road_turn))
     car.s += car.direction * distance * cos * stretch

@@ -12,12 +12,14 @@ import numpy as np
 from passlane.simulator.jit import in_python
 from passlane.simulator.records import Table, table
 from passlane.simulator.road import CROSSWALK_WIDTH, DRY_GRIP, SIGHT, SLOWING, Road, Section, pose_at
+from passlane.simulator.state import SIZES, TRUCK
 
 MAX_TURN = 0.08  # rad within a section, which keeps the series in pose_at exact
 CURVE_ACCELERATION = 2.0  # m/s² sideways that drivers accept in a curve
 SETTLING = 2.0  # s before a slower stretch by which drivers aim to have slowed
 STOP_LINE_GAP = 1.5  # m between a stop line and its crosswalk
 RUN_OUT = 1.0  # m of straight section before the start; it extends backwards without end
+ELBOW_ROOM = 0.4  # m between vehicles side by side
 FAR = 1e9  # m
 
 
@@ -64,6 +66,7 @@ def lay_out(layout: Layout) -> tuple[Table, Table]:
     road["lane_width"] = layout.lane_width
     road["grip"] = DRY_GRIP * layout.friction
     road["stretch"] = 1 / (1 - sharpest * layout.lane_width * max(layout.lanes, layout.oncoming_lanes))
+    road["widest"] = layout.lane_width - ELBOW_ROOM - sharpest * SIZES[TRUCK][0] ** 2 / 8
     road["side"] = -1.0 if layout.keep_left else 1.0
     road["lanes"] = layout.lanes
     road["total_lanes"] = layout.lanes + layout.oncoming_lanes

@@ -27,6 +27,7 @@ class Road(Record):
     lane_width: float  # m
     grip: float  # m/s² that the tyres can give
     stretch: float  # the most station that one metre of travel covers, on the inside of a curve
+    widest: float  # m, the widest truck that stays in its lane on every curve
     side: float  # +1 if traffic keeps right, -1 if left
     lanes: int  # in the ego's direction
     total_lanes: int
