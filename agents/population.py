@@ -2,8 +2,9 @@
 
 import math
 
-from passlane.agents.idm import JAM_GAP, gap_between
+from passlane.agents.idm import JAM_GAP, gap_between, room_to_pull_out
 from passlane.agents.pedestrians import DARTS, FALLS, NO_MISHAP, STOPS_HALFWAY, choose_crossing
+from passlane.agents.scripted import stays_put
 from passlane.agents.traffic import THINKING
 from passlane.simulator.chance import draw
 from passlane.simulator.dynamics import place
@@ -142,6 +143,8 @@ def _room_needed(behind: Actor, ahead: Actor) -> float:
     following = behind.speed * behind.driver.time_gap + surplus / (
         4 * min(MERGE_BRAKING, behind.driver.braking)
     )
+    if stays_put(ahead):
+        following += room_to_pull_out(behind)
     swept = LONGEST_STEP * ahead.speed  # collisions look back over the tick before it appeared
     return 0.5 * (behind.length + ahead.length) + JAM_GAP + max(following, swept)
 
@@ -175,6 +178,8 @@ def _fall_in(world: World, road: Road, sections: Table, actors: Table, car: Acto
 def _slow_for(car: Actor, ahead: Actor) -> None:
     if car.direction * (ahead.s - car.s) > 0 and ahead.first_lane <= car.lane <= ahead.last_lane:
         gap = max(0.0, gap_between(car, ahead) - JAM_GAP)
+        if stays_put(ahead):
+            gap = max(0.0, gap - room_to_pull_out(car))
         along = max(0.0, car.direction * ahead.vs)
         car.speed = min(
             car.speed, gap / car.driver.time_gap, math.sqrt(along * along + 2 * car.driver.braking * gap)

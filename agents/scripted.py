@@ -4,9 +4,17 @@ import math
 
 from passlane.simulator.jit import inner
 from passlane.simulator.road import Road, Section, clamp, curvature_at
-from passlane.simulator.state import EPSILON, Actor, World
+from passlane.simulator.state import EPSILON, IDM, SCRIPTED, Actor, World
 
 CROWDED = 0.5  # IDM's crowding term, from which it limits a change of speed
+
+
+@inner
+def stays_put(car: Actor) -> bool:
+    """Whether a vehicle has stopped, or is stopping, for good rather than for the traffic."""
+    if car.mover == SCRIPTED:
+        return (car.script.speed if car.script.ramping else car.speed) == 0
+    return car.mover == IDM and car.driver.top_speed == 0
 
 
 @inner

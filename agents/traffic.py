@@ -4,7 +4,7 @@ import math
 
 from passlane.agents.idm import JAM_GAP, crowding, crowding_by, free_road, gap_between, room_to_pull_out
 from passlane.agents.mobil import choose_lane
-from passlane.agents.scripted import ramp_within_idm
+from passlane.agents.scripted import ramp_within_idm, stays_put
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import (
@@ -18,7 +18,7 @@ from passlane.simulator.road import (
     lanes_towards,
     light_holds,
 )
-from passlane.simulator.state import EPSILON, IDM, NOBODY, PEDESTRIAN, SCRIPTED, Actor, World
+from passlane.simulator.state import EPSILON, IDM, NOBODY, PEDESTRIAN, Actor, World
 
 THINKING = 0.5  # s between a driver's looks at the map and at other lanes
 LOOK = 250.0  # m ahead for stop lines
@@ -87,12 +87,7 @@ def _crowding_in_lane(road: Road, car: Actor, ahead: Actor, lane: int) -> float:
     if lane != car.lane and abs(ahead.d - car.d) > 0.5 * (ahead.width + car.width) + 0.3 + 0.02 * car.speed:
         return 0.0
     loss = crowding_by(car, ahead)
-    if (
-        ahead.speed == 0
-        and ahead.mover == SCRIPTED
-        and lane == car.lane
-        and lanes_towards(road, car.direction) > 1
-    ):
+    if stays_put(ahead) and lane == car.lane and lanes_towards(road, car.direction) > 1:
         # It stops short, if it can do so gently, to leave itself room to steer round.
         short = crowding(car, gap_between(car, ahead) - room_to_pull_out(car), 0.0)
         loss = max(loss, min(short, 1 + car.driver.braking / car.driver.acceleration))
