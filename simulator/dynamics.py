@@ -38,11 +38,11 @@ def sin_cos(angle: float) -> tuple[float, float]:
 
 
 @inner
-def roll(world: World, road: Road, section: Section, car: Actor, wanted_curvature: float) -> None:
+def roll(world: World, road: Road, section: Section, car: Actor) -> None:
     """One tick of the bicycle, referred to the box's centre."""
     step, before = world.step, car.speed
     lock = steering_lock(before, car.length, road.grip)
-    car.curvature += world.steer_response * (clamp(wanted_curvature, -lock, lock) - car.curvature)
+    car.curvature += world.steer_response * (clamp(car.wanted_curvature, -lock, lock) - car.curvature)
     sideways = before * before * car.curvature
     traction = math.sqrt(max(0.0, road.grip * road.grip - sideways * sideways))
     wanted = clamp(car.wanted_acceleration, -traction, min(traction, FULL_THROTTLE))
@@ -106,3 +106,4 @@ def sort_along_road(world: World, actors: Table, order: Table) -> None:
     for rank in range(world.actors):
         if order[rank] == EGO:
             world.ego_rank = rank
+            break

@@ -108,6 +108,7 @@ class Actor(Record):
     width: float  # m
     offset: float  # m left of its lane's centre that it keeps to
     wanted_acceleration: float  # m/s²
+    wanted_curvature: float  # 1/m
     kind: int
     mover: int
     direction: int  # +1 with the ego, -1 oncoming
@@ -121,9 +122,9 @@ class Actor(Record):
     touched: bool
     left_behind: int  # 1 + the lane that the ego left to pass it, or 0
     driver: Driver
-    script: Script
-    walk: Walk
     sighting: Sighting
+    script: Script  # beyond its flags, traffic touches nothing from here on
+    walk: Walk
 
 
 class Crowd(Record):

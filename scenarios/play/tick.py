@@ -23,9 +23,10 @@ from passlane.simulator.dynamics import (
     steering_lock,
 )
 from passlane.simulator.jit import inner, kernel
+from passlane.simulator.prefetch import prefetch
 from passlane.simulator.records import Table
 from passlane.simulator.road import DRY_GRIP, Road, clamp, curvature_at, lane_at, lane_centre
-from passlane.simulator.state import EGO, EPSILON, IDM, POLICY, SCRIPTED, WALKER, Actor, Control, World
+from passlane.simulator.state import EGO, EPSILON, IDM, SCRIPTED, WALKER, Actor, Control, World
 
 RENEWAL = 1.0  # s between looks for background actors who have strayed too far
 
@@ -54,6 +55,7 @@ def advance(
             for direction in range(1, -2 if road.total_lanes > road.lanes else 0, -2):
                 drive_traffic(world, road, sections[w], actors[w], order[w], nearest, direction)
             _move(world, road, sections[w], actors[w], order[w], controls[w])
+            _place_all(world, road, sections[w], actors[w], actors[min(w + 1, len(worlds) - 1)])
             world.tick += 1
             world.time = world.tick * world.step
             if world.tick % round(RENEWAL / world.step) == 0:
@@ -106,20 +108,33 @@ def _take_position(road: Road, sections: Table, actor: Actor) -> None:
 def _move(world: World, road: Road, sections: Table, actors: Table, order: Table, control: Control) -> None:
     ego = actors[EGO]
     ego.wanted_acceleration = pedal_acceleration(clamp(float(control.pedal), -1.0, 1.0))
-    steering = clamp(float(control.wheel), -1.0, 1.0) * steering_lock(ego.speed, ego.length, DRY_GRIP)
+    ego.wanted_curvature = clamp(float(control.wheel), -1.0, 1.0) * steering_lock(
+        ego.speed, ego.length, DRY_GRIP
+    )
     ego.signal = control.signal
     ego.lane = clamp(lane_at(road, ego.d + 0.5 * road.lane_width * ego.signal), 0, road.total_lanes - 1)
-    longest = fastest = 0.0
+    # Short passes, because the processor can then work on several actors at once.
+    for row in range(1, world.actors):
+        actor = actors[row]
+        if actor.mover == IDM:
+            actor.wanted_curvature = keep_lane(road, sections[actor.section], actor)
     for rank in range(world.actors):
         actor = actors[order[rank]]
         section = sections[actor.section]
         if actor.mover <= IDM:
-            curvature = steering if actor.mover == POLICY else keep_lane(road, section, actor)
-            roll(world, road, section, actor, curvature)
+            roll(world, road, section, actor)
         elif actor.mover == SCRIPTED:
             follow_script(world, section, actor)
         else:
             walk_on(world, road, sections, actors, order, rank)
+
+
+@inner
+def _place_all(world: World, road: Road, sections: Table, actors: Table, next_actors: Table) -> None:
+    longest = fastest = 0.0
+    for row in range(world.actors):
+        prefetch(next_actors[row], "script")
+        actor = actors[row]
         if actor.script.shifting:
             shift_sideways(world, actor)
         place(road, sections, actor)
