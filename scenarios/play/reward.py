@@ -6,8 +6,9 @@ from passlane.simulator.records import Table
 from passlane.simulator.road import Road, Section, clamp, curvature_at, lane_at, lane_centre
 from passlane.simulator.state import COLLISION, EGO, OFF_ROAD, Actor, World
 
-CRASH = 10.0  # and the same again for every second of the episode that is left
-VIOLATION = 10.0  # for a red light, a stop sign or a solid line
+# Each of these also costs 1 for every second left: all that it could gain, or spare the driver.
+CRASH = 20.0
+VIOLATION = 10.0  # a red light, a stop sign or a solid line
 SAFE_HEADWAY = 0.8  # s
 PASSING_REACH = 4.0  # s ahead within which a vehicle in its own lane is a reason to be in the oncoming one
 
@@ -32,11 +33,12 @@ def reward(
             passing = _is_passing(world, road, actors[w], order[w])
             earned = min(earned, 0.0) - 0.5 * world.step if not passing else earned - 0.1 * world.step
         violations = score.red_lights_run + score.stop_signs_run + score.solid_lines_crossed
-        earned -= VIOLATION * (violations - score.charged)
+        time_left = max(0.0, world.duration - world.time)
+        earned -= (VIOLATION + time_left) * (violations - score.charged)
         score.charged = violations
         crashed = world.ended == COLLISION
         if crashed or world.ended == OFF_ROAD:
-            earned -= CRASH + max(0.0, world.duration - world.time)
+            earned -= CRASH + time_left
         values = (
             earned if world.tick > score.paid else 0.0,
             float(world.ended),

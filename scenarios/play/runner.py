@@ -1,6 +1,7 @@
 """Any number of episodes: cut into heats, shared among cores, and returned in order."""
 
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from passlane.scenarios.play.policies import Setup
 from passlane.simulator.errors import InputError
 
 HEAT_ROWS = 4000  # of actors, so that a heat stays in the processor's cache
+MAX_JOBS = 1024
 CAST_AT_ONCE = 4096
 
 
@@ -43,8 +45,10 @@ def heats(entries: Iterable[Cases], setup: Setup) -> Iterator[list[Cases]]:
 
 
 def run_all(entries: Iterable[Cases], setup: Setup, jobs: int = 1) -> Iterator[Result]:
+    if not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"jobs must be from 1 to {MAX_JOBS:,}, got {jobs}")
     if jobs == 1:
-        played: Iterable[list[Result]] = (play(heat, setup) for heat in heats(entries, setup))
+        played = (play(heat, setup) for heat in heats(entries, setup))
     else:
         import joblib
 
@@ -55,5 +59,9 @@ def run_all(entries: Iterable[Cases], setup: Setup, jobs: int = 1) -> Iterator[R
             jobs, return_as="generator", **({"prefer": "threads"} if setup.compiled else workers)
         )
         played = parallel(joblib.delayed(play)(heat, setup) for heat in heats(entries, setup))
-    for results in played:
-        yield from results
+    try:
+        for results in played:
+            yield from results
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib objects to a reader who stops early
+            played.close()

@@ -10,6 +10,8 @@ import passlane
 from passlane.cli import run
 from passlane.simulator.errors import InputError, printable
 
+CLOSED_PIPE = 141  # the status that a shell gives a program ended by SIGPIPE
+
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
@@ -37,9 +39,21 @@ def _about(
 
 def main() -> None:
     try:
-        app(prog_name="passlane")
+        _dispatch()
     except InputError as error:
         print(f"error: {printable(error)}", file=sys.stderr)
         sys.exit(2)
     except BrokenPipeError:  # the reader has seen enough, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(CLOSED_PIPE)
+
+
+def _dispatch() -> None:
+    try:
+        app(prog_name="passlane")
+    except SystemExit as stop:
+        # Typer ends a closed pipe with status 1, which here means that an expectation failed.
+        if isinstance(stop.__context__, BrokenPipeError):
+            raise stop.__context__ from None
+        sys.stdout.flush()
+        raise

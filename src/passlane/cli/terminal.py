@@ -26,7 +26,7 @@ def reserved_stdout() -> Iterator[TextIO]:
     out = sys.stdout
     with ExitStack() as stack:
         if out is sys.__stdout__:  # child processes and C libraries write to the descriptor
-            out.flush()
+            sys.stdout.flush()
             out = stack.enter_context(os.fdopen(os.dup(1), "w"))
             stack.callback(os.dup2, out.fileno(), 1)
             os.dup2(2, 1)
