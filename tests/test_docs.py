@@ -7,7 +7,7 @@
 
 A comment on the line before a block changes that:
 
-    <!-- file: mine.py -->      saves the block under that name, instead of running it (a scenario still loads)
+    <!-- file: mine.py -->      saves the block under that name instead of running it; a scenario still loads
     <!-- not run: why -->       passes over it
 """
 
