@@ -93,16 +93,22 @@ def _choose_acceleration(
         speed, most = scene.planned_speed if scene.two_way else speed, config.pass_acceleration
     elif mind.behaviour == RETURN and scene.two_way:
         speed = max(speed, min(me.speed, scene.pass_speed))
-    ordinary = min(config.braking, scene.max_braking)
-    wanted = clamp(config.speed_gain * (speed - me.speed), -ordinary, min(most, 0.4 * road.grip))
-    if mind.drive.lane > mind.home and (mind.behaviour == ABORT or mind.behaviour == EMERGENCY):
-        wanted = -scene.max_braking if scene.abort_cost <= scene.pass_cost else wanted
+    gain, hardest = config.speed_gain, min(config.braking, scene.max_braking)
+    giving_up = mind.behaviour == ABORT or (
+        mind.behaviour == EMERGENCY and scene.abort_cost <= scene.pass_cost
+    )
+    if giving_up and scene.astray:
+        speed, most = min(speed, scene.abort_speed), config.pass_acceleration
+        gain, hardest = 2 * gain, scene.max_braking
+    wanted = clamp(gain * (speed - me.speed), -hardest, min(most, 0.4 * road.grip))
     wanted = max(min(wanted, scene.demand), -scene.max_braking)
     if mind.behaviour != EMERGENCY:
         return wanted, config.jerk
     if scene.threat > 0.6 * scene.max_braking:
         wanted = min(wanted, -min(1.3 * scene.urgency + 0.5, DRY_GRIP))
-    return min(wanted, 0.0), math.inf if wanted < mind.drive.acceleration else EASING_JERK
+    elif not scene.astray:
+        wanted = min(wanted, 0.0)
+    return wanted, math.inf if wanted < mind.drive.acceleration else EASING_JERK
 
 
 @inner

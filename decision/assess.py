@@ -79,10 +79,10 @@ def _ask_driver(
 def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> None:
     """Sound the collision warning, which comes at a lower threat than emergency braking does."""
     trapped = scene.abort_spare < DESPERATE and scene.abort_cost < scene.pass_cost
-    if scene.astray and trapped and scene.beside_home.has < scene.beside_home.needs:
+    if scene.astray and trapped and me.speed > scene.abort_speed + 2.0:
         scene.threat = scene.urgency = max(scene.threat, 2 * scene.max_braking)
     warns = scene.threat >= scene.max_braking * min(1.0, config.warning_braking / config.max_braking)
-    settled = not warns and abs(me.acceleration) < config.braking
+    settled = not warns and me.acceleration > -config.braking
     mind.calm_time = mind.calm_time + me.step if settled else 0.0
     warns = warns or (mind.warning and mind.behaviour == EMERGENCY)
     mind.warnings += warns and not mind.warning

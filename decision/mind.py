@@ -70,6 +70,7 @@ class Scene(Record):
     # Level 1: the road and the map.
     lane: int  # that its centre is in
     astray: bool  # it is on its way out of its home lane, or not yet back
+    intruding: bool  # part of it is in an oncoming lane
     two_way: bool  # the passing lane is an oncoming one
     passing_lanes: int  # lanes beyond its home lane
     cruise_speed: float  # m/s
@@ -84,7 +85,8 @@ class Scene(Record):
     leader_gap: float  # m
     leader_speed: float  # m/s
     leader_reach: float  # m within which the leader affects it
-    speed_gain: float  # m/s that the passing lane offers
+    out_speed: float  # m/s that the passing lane offers
+    speed_gain: float  # m/s more than it would have behind the leader
     ahead_out: Gap  # in the passing lane
     behind_out: Gap
     ahead_home: Gap  # in the lane that it would return to
@@ -112,6 +114,7 @@ class Scene(Record):
     abort_cost: float  # m of oncoming lane that each way out uses up
     pass_cost: float
     abort_spare: float  # s
+    abort_speed: float  # m/s at which to drop back; infinite if it need not
     probability: float  # that the driver wants to pass
     familiarity: float  # below 1 if the model has seen nothing like this
 

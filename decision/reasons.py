@@ -63,7 +63,8 @@ def describe(name: str, checks: Table) -> str:
     if not math.isfinite(has):
         return f"{guard.label}: {'nobody to pass' if math.isnan(has) else guard.nothing}"
     # Enough digits to tell the two apart.
-    digits = next((n for n in (1, 2, 3) if round(has, n) != round(needs, n)), 1) + (not guard.unit)
+    least = 1 if guard.unit else 2
+    digits = next((n for n in range(least, 5) if round(has, n) != round(needs, n)), least)
     if not math.isfinite(needs):
         return f"{guard.label} {_amount(has, guard, digits)}"
     return f"{guard.label} {_amount(has, guard, digits)}, {guard.relation} {_amount(needs, guard, digits)}"

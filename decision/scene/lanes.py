@@ -3,18 +3,24 @@
 import math
 
 from passlane.decision.config import Config
-from passlane.decision.kinematics import gap_to, lane_y, safe_gap, tighten
+from passlane.decision.kinematics import gap_to, lane_y, tighten
 from passlane.decision.mind import PASS, PULL_OUT, RETURN, Gap, Mind, Scene
+from passlane.decision.scene.room import (
+    COMMITTED,
+    room_ahead,
+    room_behind,
+    room_to_slip_in,
+    room_to_stay_ahead,
+    speed_soon,
+)
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import Road
 from passlane.simulator.state import CYCLIST, NOBODY, PEDESTRIAN
 
-BUMPER = 2.0  # m that it keeps from anyone, whatever the speeds
-MERGE_BRAKING = 2.5  # m/s² that it accepts on entering a lane behind somebody slower
-COMMITTED = 0.45  # share of the usual gaps that it settles for once a manoeuvre has begun
 STROLLING = 0.4  # m/s along the road, from which a person in a lane is traffic to follow or pass
+GATHERING = 8.0  # s for which a leader's acceleration is credited to it
 ONCOMING = -0.5  # m/s; whatever is slower than this is coming the other way
 
 
@@ -41,31 +47,13 @@ def is_traffic(track: Track) -> bool:
 
 
 @inner
-def room_behind(speed: float, top: float, follower: float, caution: float, config: Config) -> float:
-    """The gap to leave to a follower, who may never brake, when it starts to move in and speed up to `top`."""
-    headway = config.merge_time_gap * follower
-    if follower <= speed:  # it goes on gaining for the second that it takes to reach the lane
-        return BUMPER + max(0.0, caution * headway - (speed - follower))
-    behind = max(0.0, min(follower, top) - speed)
-    matching = behind * (2.0 + behind / config.acceleration * 0.7)
-    return BUMPER + caution * (headway + matching + config.closing_time * (follower - speed - behind))
-
-
-@inner
-def room_ahead(road: Road, speed: float, leader: float, caution: float, config: Config) -> float:
-    closing = max(0.0, speed - leader)
-    slowing = closing * closing / (2 * min(MERGE_BRAKING, 0.45 * road.grip))
-    comfortable = BUMPER + caution * (config.merge_time_gap * speed + closing) + slowing
-    return max(comfortable, safe_gap(road, speed, leader))
-
-
-@inner
 def survey_lanes(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config) -> None:
     _find_leader(road, me, tracks, mind, scene, config)
     _weigh_passing_lane(road, me, tracks, mind, scene, config)
     caution = COMMITTED if mind.behaviour == PULL_OUT or mind.behaviour == PASS else 1.0
-    top = scene.leader_speed + scene.speed_gain
-    _survey(road, me, tracks, mind.home + 1, top, caution, scene.ahead_out, scene.behind_out, config)
+    _survey(
+        road, me, tracks, mind.home + 1, scene.out_speed, caution, scene.ahead_out, scene.behind_out, config
+    )
 
     # When it is not passing, the lane to return to is the next towards the kerb.
     lane = mind.home if scene.astray else mind.home - 1
@@ -109,7 +97,10 @@ def _weigh_passing_lane(
             speed = min(
                 speed, track.vx + max(0.0, gap_to(me, track) - scene.leader_gap) / config.return_horizon
             )
-    scene.speed_gain = speed - scene.leader_speed
+    # A leader who is gathering speed, as from a light, will not hold it up for long.
+    gathering = max(0.0, tracks[scene.leader].ax) if scene.leader != NOBODY else 0.0
+    scene.speed_gain = speed - scene.leader_speed - GATHERING * gathering
+    scene.out_speed = speed
 
 
 @inner
@@ -119,6 +110,7 @@ def _weigh_home_lane(
     """Whether it is past its target, whether there is room to get in at all, and how long the lane stays free."""
     scene.free_time = scene.past_target = scene.beside_home.has = math.inf
     scene.beside_home.needs = 0.0
+    sideways = me.y + me.half_y - lane_y(road, lane) - 0.5 * road.lane_width
     held_to = scene.cruise_speed - config.min_speed_gain
     if scene.leader_gap <= scene.leader_reach and not scene.astray:
         held_to = min(held_to, scene.leader_speed + config.min_speed_gain)
@@ -130,9 +122,9 @@ def _weigh_home_lane(
         if track.serial == mind.target:
             scene.past_target = -track.x - track.half_x - me.half_x
         if track.x <= 0:
-            tighten(scene.beside_home, gap, 1.0 + 2.0 * max(0.0, track.vx - me.speed))
+            tighten(scene.beside_home, gap, room_to_stay_ahead(me, track))
             continue
-        tighten(scene.beside_home, gap, safe_gap(road, me.speed, track.vx))
+        tighten(scene.beside_home, gap, room_to_slip_in(road, me.speed, track.vx, sideways))
         if track.vx < held_to:
             free = (gap - scene.time_gap * scene.cruise_speed) / (scene.cruise_speed - track.vx)
             scene.free_time = min(scene.free_time, free)
@@ -161,6 +153,6 @@ def _survey(
             if track.x < 0:
                 tighten(ahead, gap, 0.0)
         elif track.x > 0:
-            tighten(ahead, gap, room_ahead(road, me.speed, track.vx + min(0.0, track.ax), caution, config))
+            tighten(ahead, gap, room_ahead(road, me.speed, speed_soon(track, track.vx), caution, config))
         else:
             tighten(behind, gap, room_behind(me.speed, top, track.vx + max(0.0, track.ax), caution, config))

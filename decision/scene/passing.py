@@ -6,8 +6,9 @@ from passlane.decision.config import Config
 from passlane.decision.features import HORIZON
 from passlane.decision.kinematics import gap_to, lane_y, tighten
 from passlane.decision.mind import PULL_OUT, Mind, Scene
-from passlane.decision.scene.lanes import BUMPER, ONCOMING, blocks, is_traffic
+from passlane.decision.scene.lanes import ONCOMING, blocks, is_traffic
 from passlane.decision.scene.rollouts import WayOut, abort, finish, trend
+from passlane.decision.scene.room import BUMPER
 from passlane.perception.tracks import Senses
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -23,7 +24,7 @@ TYPICAL_PASS = 10.0  # s of road whose limits and curves set the speed of a pass
 def plan_pass(
     road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config
 ) -> None:
-    scene.oncoming_gap = scene.abort_spare = scene.abort_cost = math.inf
+    scene.oncoming_gap = scene.abort_spare = scene.abort_cost = scene.abort_speed = math.inf
     scene.oncoming_next, scene.planned_speed, scene.pass_cost = HORIZON, scene.pass_speed, 0.0
     scene.sight.has, scene.sight.needs = me.sight, 0.0
     scene.pass_time, scene.pass_distance = 0.0, LANE_CHANGE * me.speed

@@ -5,7 +5,7 @@ import math
 from passlane.agents.idm import desired_gap
 from passlane.decision.config import Config
 from passlane.decision.kinematics import REFLEX, braking_needed, gap_to, lane_y, stopping_speed, time_to_shift
-from passlane.decision.mind import PASS, PREPARE, Mind, Scene
+from passlane.decision.mind import PASS, PREPARE, PULL_OUT, RETURN, Mind, Scene
 from passlane.decision.scene.intents import expected_drift
 from passlane.decision.scene.lanes import blocks, clearance, is_traffic
 from passlane.perception.tracks import Senses, Track
@@ -19,6 +19,7 @@ LAST_INCH = 0.5  # m that even an emergency stop aims to leave
 PERSON_GAP = 3.0  # m short of a person at which it stops
 LINE_GAP = 1.0  # m short of a stop line
 SWERVE = 1.0  # m/s² sideways that a vehicle may add as it cuts in
+SQUEEZED = 1.6  # m
 QUEUE = 100.0  # m before a stop line within which a standing vehicle is taken to be queueing
 
 
@@ -28,7 +29,7 @@ def scan_path(
 ) -> None:
     scene.demand = scene.yield_gap = scene.person_gap = math.inf
     scene.urgency = scene.threat = 0.0
-    goal_y = lane_y(road, mind.drive.lane)
+    goal_y = lane_y(road, _goal_lane(mind, scene))
     nose_y = me.y + 0.5 * me.length * me.yaw
     for row in range(me.tracks):
         track = tracks[row]
@@ -46,6 +47,16 @@ def scan_path(
             _leave_behind(road, me, track, goal_y, nose_y, scene, config)
     if scene.line != NOBODY:
         _stop_within(me, scene.line_gap, LINE_GAP, 0.0, scene, config)
+
+
+@inner
+def _goal_lane(mind: Mind, scene: Scene) -> int:
+    """A lane that has just closed is no threat while it can still stay in the one that it is leaving."""
+    if mind.behaviour == PULL_OUT and scene.ahead_out.has < scene.ahead_out.needs:
+        return mind.home if scene.abort_cost <= scene.pass_cost else mind.drive.lane
+    if mind.behaviour == RETURN and scene.ahead_home.has < scene.ahead_home.needs:
+        return max(scene.lane, mind.home)
+    return mind.drive.lane
 
 
 @inner
@@ -192,12 +203,18 @@ def _heed_vehicle(
     jam_gap = config.standstill_gap
     if passable:
         jam_gap = max(jam_gap, config.steering_gap - track.vx)
+    # Coming back from the oncoming lane, it keeps rolling until it is in, however close that takes it.
+    squeezing = scene.astray and scene.intruding
+    if squeezing:
+        jam_gap = SQUEEZED
     if track.vx < 0.1 and track.ax <= 0:
         _stop_within(me, gap, jam_gap, LAST_INCH, scene, config)
         return
     time_gap = scene.time_gap
     if mind.behaviour >= PREPARE and mind.behaviour <= PASS:
         time_gap -= max(0.0, config.time_gap - config.pass_time_gap)
+    if squeezing:
+        time_gap = min(time_gap, REFLEX + 0.1)
     following = follow(me.speed, gap, closing, jam_gap, time_gap, config)
     # IDM overreacts when somebody cuts in close, so it brakes little more than physics asks.
     following = max(following, -1.0 - 1.3 * needed)

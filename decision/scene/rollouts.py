@@ -4,10 +4,21 @@ import math
 from typing import NamedTuple
 
 from passlane.decision.config import Config
-from passlane.decision.kinematics import gap_to, lane_y, safe_gap, sideways_limit, time_to_shift
+from passlane.decision.kinematics import gap_to, lane_y, sideways_limit, time_to_shift
 from passlane.decision.mind import Mind, Scene
-from passlane.decision.scene.lanes import BUMPER, COMMITTED, blocks, is_traffic, room_ahead, room_behind
-from passlane.perception.tracks import Senses
+from passlane.decision.scene.lanes import blocks, is_traffic
+from passlane.decision.scene.room import (
+    BUMPER,
+    COMMITTED,
+    ENTERING,
+    TURNING,
+    room_ahead,
+    room_behind,
+    room_to_slip_in,
+    room_to_stay_ahead,
+    speed_soon,
+)
+from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import Road, clamp
@@ -15,8 +26,8 @@ from passlane.simulator.state import NOBODY
 
 INSTANT = 0.2  # s between the points of a rollout
 TREND = 2.5  # s for which another's acceleration is expected to last; twice that before it commits itself
-HARD_BRAKING = 1.5  # m/s², from which another is expected to come to a stop
-TURNING = 2.5  # m forwards per metre sideways, at walking pace
+BRAKING = 0.4  # m/s², from which somebody ahead is expected to come to a stop
+FALLING_BACK = 8.0  # m/s slower than the leader, at most, in an abort
 
 
 class WayOut(NamedTuple):
@@ -43,8 +54,10 @@ def finish(
     beyond = NOBODY if target == NOBODY else _next_in_lane(me, tracks, target, 1, home_y, config)
     while target != NOBODY and time < config.pass_timeout:
         track = tracks[target]
-        its_speed = max(0.0, track.vx + trend(scene) * max(0.0, track.ax))
-        lead = x - me.half_x - (track.x + track.half_x + its_speed * time)
+        travelled, its_speed = _foresee(
+            track, time, 2 * trend(scene) if track.ax > 0 else TREND * scene.astray
+        )
+        lead = x - me.half_x - (track.x + track.half_x + travelled)
         if lead < room_behind(speed, speed, its_speed, caution, config):
             wanted = clamp(config.speed_gain * (top - speed), -config.braking, limit)
             acceleration += clamp(wanted - acceleration, -change, change)
@@ -54,9 +67,9 @@ def finish(
         if beyond == NOBODY:
             break
         ahead = tracks[beyond]
-        its_speed = max(min(0.0, ahead.vx), ahead.vx + TREND * min(0.0, ahead.ax))
-        room = gap_to(me, ahead) + its_speed * time - x
-        if room >= room_ahead(road, speed, its_speed, caution, config) + BUMPER * caution:
+        travelled, its_speed = _foresee(ahead, time, math.inf if ahead.ax < -BRAKING else 0.0)
+        room = gap_to(me, ahead) + travelled - x
+        if room >= room_ahead(road, speed, speed_soon(ahead, its_speed), caution, config) + BUMPER * caution:
             break
         if not is_traffic(ahead):
             time = config.pass_timeout
@@ -68,43 +81,66 @@ def finish(
 
 @inner
 def abort(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config) -> WayOut:
-    """Brake until there is a gap beside it, and then steer in."""
+    """Drop back to the nearest gap that will take it, and steer in. Sets the speed with which to begin."""
     outwards = max(0.0, me.vy)
     intrusion = me.y + me.half_y + outwards * (0.4 + 0.5 * outwards / sideways_limit(road, config))
     if intrusion <= 0:
         return WayOut(0.0, 0.0, me.speed, 0)
-    home_y = lane_y(road, mind.home)
-    row = _next_in_lane(me, tracks, -1, 1, home_y, config)
-    while row != NOBODY and tracks[row].x + tracks[row].half_x < -me.half_x - BUMPER:
-        row = _next_in_lane(me, tracks, row, 1, home_y, config)
+    row, slack = _gap_to_drop_into(road, me, tracks, lane_y(road, mind.home), config)
     time, x, speed, acceleration = 0.0, 0.0, me.speed, me.acceleration
+    change = config.jerk * INSTANT
     while row != NOBODY:
         track = tracks[row]
-        braking = max(0.0, -track.ax)
-        slowing = min(
-            time if braking > HARD_BRAKING else min(time, TREND), max(0.0, track.vx) / (braking + 1e-9)
-        )
-        its_speed = track.vx - braking * slowing
-        gap = gap_to(me, track) + its_speed * time + 0.5 * braking * slowing * slowing - x
-        steering = (
-            1.0 + TURNING * intrusion if its_speed < 2.0 else 0.0
-        )  # it cannot move sideways on the spot
-        if gap < max(steering, safe_gap(road, speed, its_speed)):
-            if time > config.pass_timeout:
-                return WayOut(time, math.inf, speed, 0)
-            acceleration = max(-scene.max_braking, acceleration - config.jerk * INSTANT)
-            speed = max(0.0, speed + acceleration * INSTANT)
-            x, time = x + speed * INSTANT, time + INSTANT
-            continue
-        # If the next one back has closed up, there is no gap here, and it must drop behind that too.
-        row = _next_in_lane(me, tracks, row, -1, home_y, config)
-        if (
-            row != NOBODY
-            and x - me.half_x - tracks[row].x - tracks[row].half_x - tracks[row].vx * time >= 1.0
-        ):
+        travelled, its_speed = _foresee(track, time, math.inf if track.ax < -BRAKING else 0.0)
+        gap = gap_to(me, track) + travelled - x
+        needs = room_to_slip_in(road, speed, its_speed, intrusion)
+        # It falls back only as fast as it can make up again before the next one behind is upon it.
+        short = max(0.0, room_to_slip_in(road, its_speed, its_speed, intrusion) + 1.0 - gap)
+        falling = min(FALLING_BACK, slack / ENTERING + math.sqrt(config.pass_acceleration * short))
+        wanted = max(0.0, its_speed - falling) if gap < needs else its_speed
+        if time == 0 and gap < needs:
+            scene.abort_speed = wanted
+        if gap >= needs:
             break
+        if time > config.pass_timeout:
+            return WayOut(time, math.inf, speed, 0)
+        wanted = clamp(2 * config.speed_gain * (wanted - speed), -scene.max_braking, config.pass_acceleration)
+        acceleration += clamp(wanted - acceleration, -change, change)
+        speed = max(0.0, speed + acceleration * INSTANT)
+        x, time = x + speed * INSTANT, time + INSTANT
     back = time_to_shift(road, config, intrusion, 0.0 if time > 0 else max(0.0, -me.vy))
+    # It cannot move sideways on the spot, and when slow it gathers speed at about 1 m/s².
+    back = max(back, math.sqrt(speed * speed + 2 * TURNING * intrusion) - speed)
     return WayOut(time + back, x + speed * back, speed, 0)
+
+
+@inner
+def _gap_to_drop_into(road: Road, me: Senses, tracks: Table, y: float, config: Config) -> tuple[int, float]:
+    """The track to get behind, and how much longer the gap there is than it needs."""
+    behind, row = NOBODY, _next_in_lane(me, tracks, -1, 1, y, config)
+    while row != NOBODY and -tracks[row].x - tracks[row].half_x - me.half_x >= room_to_stay_ahead(
+        me, tracks[row]
+    ):
+        behind, row = row, _next_in_lane(me, tracks, row, 1, y, config)
+    while row != NOBODY and behind != NOBODY:
+        ahead, follower = tracks[row], tracks[behind]
+        length = ahead.x - ahead.half_x - follower.x - follower.half_x
+        length -= ENTERING * max(0.0, follower.vx - ahead.vx)
+        slack = length - room_to_slip_in(road, ahead.vx, ahead.vx, road.lane_width) - me.length - 2 * BUMPER
+        if slack > 0:
+            return row, slack
+        row, behind = behind, _next_in_lane(me, tracks, behind, -1, y, config)
+    return row, math.inf
+
+
+@inner
+def _foresee(track: Track, time: float, lasting: float) -> tuple[float, float]:
+    """How far another has gone after a time, and its speed, if its acceleration lasts so long."""
+    changing = min(time, lasting)
+    if track.ax * track.vx < 0:
+        changing = min(changing, -track.vx / track.ax)
+    speed = track.vx + track.ax * changing
+    return speed * time - 0.5 * track.ax * changing * changing, speed
 
 
 @inner

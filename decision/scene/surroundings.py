@@ -12,6 +12,7 @@ from passlane.simulator.road import DRY_GRIP, Road, allowed_speed, clamp, light_
 from passlane.simulator.state import NOBODY
 
 PASS_BOOST = 6.0  # m/s above its cruising speed that it will use to pass, within the limit
+CLEAR_OF_LINE = 0.2  # m
 LINE_REACH = 4.0  # m from a stop line within which standing counts as stopping at it
 
 
@@ -26,6 +27,7 @@ def read_map(road: Road, sections: Table, me: Senses, mind: Mind, scene: Scene, 
         mind.preferred = min(mind.preferred, mind.home)
     out_by = me.y + me.half_y - lane_y(road, mind.home) - 0.5 * road.lane_width
     scene.two_way = mind.home == road.lanes - 1 and road.total_lanes > road.lanes
+    scene.intruding = scene.two_way and out_by > -CLEAR_OF_LINE
     scene.astray = mind.behaviour >= PULL_OUT or (scene.two_way and out_by > 0)
     scene.passing_lanes = road.total_lanes - 1 - mind.home
     scene.max_braking = min(config.max_braking, 0.7 * road.grip)

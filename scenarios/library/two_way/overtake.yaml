@@ -13,7 +13,7 @@ vehicles:
 pedestrians:
   - {name: walker, s: 800, d: -4.6}
 events:
-  - {when: {ego_within: 12}, actor: walker, walk: {to_d: 5, speed: 4.5 km/h}}
+  - {when: {ego_within: 8}, actor: walker, walk: {to_d: 5, speed: 4.5 km/h}}
 expect:
   collisions: 0
   overtakes: {min: 1}

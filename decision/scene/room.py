@@ -1,0 +1,51 @@
+"""How much room it takes to enter a lane."""
+
+from passlane.decision.config import Config
+from passlane.decision.kinematics import safe_gap
+from passlane.perception.tracks import Senses, Track
+from passlane.simulator.jit import inner
+from passlane.simulator.road import Road
+
+BUMPER = 2.0  # m that it keeps from anyone, whatever the speeds
+MERGE_BRAKING = 2.5  # m/s² that it accepts on entering a lane behind somebody slower
+COMMITTED = 0.45  # share of the usual gaps that it settles for once a manoeuvre has begun
+ENTERING = 3.0  # s that it takes to get wholly into a lane
+TURNING = 2.5  # m forwards per metre sideways, at walking pace
+
+
+@inner
+def room_behind(speed: float, top: float, follower: float, caution: float, config: Config) -> float:
+    """The gap to leave to a follower, who may never brake, when it starts to move in and speed up to `top`."""
+    headway = config.merge_time_gap * follower
+    if follower <= speed:  # it goes on gaining for the second that it takes to reach the lane
+        return BUMPER + max(0.0, caution * headway - (speed - follower))
+    behind = max(0.0, min(follower, top) - speed)
+    matching = behind * (2.0 + behind / config.acceleration * 0.7)
+    return BUMPER + caution * (headway + matching + config.closing_time * (follower - speed - behind))
+
+
+@inner
+def room_ahead(road: Road, speed: float, leader: float, caution: float, config: Config) -> float:
+    closing = max(0.0, speed - leader)
+    slowing = closing * closing / (2 * min(MERGE_BRAKING, 0.45 * road.grip))
+    comfortable = BUMPER + caution * (config.merge_time_gap * speed + closing) + slowing
+    return max(comfortable, room_to_slip_in(road, speed, leader, road.lane_width))
+
+
+@inner
+def room_to_slip_in(road: Road, speed: float, leader: float, sideways: float) -> float:
+    """The least gap ahead: to stop in, and behind somebody slow to finish moving sideways in as well."""
+    return max(safe_gap(road, speed, leader), BUMPER + TURNING * sideways - leader * leader / 3.0)
+
+
+@inner
+def room_to_stay_ahead(me: Senses, follower: Track) -> float:
+    """The least gap behind, given how both speeds are changing."""
+    gaining = follower.vx - me.speed + max(0.0, follower.ax) * 0.5 * ENTERING - min(0.0, me.acceleration)
+    return 1.0 + ENTERING * max(0.0, gaining)
+
+
+@inner
+def speed_soon(leader: Track, speed: float) -> float:
+    """A leader's speed by the time that the ego is in behind it, if it goes on braking."""
+    return max(min(0.0, speed), speed + 0.5 * ENTERING * min(0.0, leader.ax))
