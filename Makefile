@@ -18,7 +18,7 @@ lint: .venv/has-lint
 	for part in src/passlane/*.py src/passlane/*/__init__.py; do \
 	  test -e ".mypy/$${part#src/}" || { echo "$$part needs a link in .mypy/passlane"; exit 1; }; done
 	$(BIN)/mypy
-	cd .mypy && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+	cd .mypy && ../$(BIN)/lint-imports --no-cache ../pyproject.toml
 
 bench: .venv/has-peers
 	$(BIN)/python benchmarks/speed.py

@@ -90,12 +90,26 @@ def parse_document(content: bytes | str, source: str) -> Document:
     try:
         data, lines = _Builder(source).build(content)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        mark = error.problem_mark
+        line = f", line {mark.line + 1}" if mark else ""
         context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise InputError(f"{source}{line}: not valid YAML: {error.problem}{context}") from None
+        hint = _unseen_cause(content, mark.line) if mark else ""
+        raise InputError(f"{source}{line}: not valid YAML: {error.problem}{context}{hint}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{source}, byte {error.position}: not UTF-8 text: {error.reason}") from None
     return Document(source, data, lines)
+
+
+def _unseen_cause(content: bytes | str, line: int) -> str:
+    """What an editor does not show, or pasting brings along. The parser may notice a line late."""
+    text = content.decode(errors="replace") if isinstance(content, bytes) else content
+    near = "".join(text.splitlines()[max(0, line - 1) : line + 1])
+    causes = {
+        "\t": "indent with spaces, not tabs",
+        "\xa0": "replace the no-break space",
+        "```": "remove the ```",
+    }
+    return "".join(f"; {cause}" for sign, cause in causes.items() if sign in near)
 
 
 def plain(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -179,21 +180,22 @@ def test_bad_input_exits_with_2_and_a_message(cli, arguments, message):
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
 
 
-@pytest.mark.parametrize("jobs", ["1", "2"])
+@pytest.mark.parametrize("cores", ["--jobs 1", "--jobs 2", "--jobs 2 --policy mine:Stateful"])
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGPIPE])
-def test_ctrl_c_or_a_closed_pipe_ends_it_quietly(tmp_path, how, jobs):
+def test_ctrl_c_or_a_closed_pipe_ends_it_quietly(tmp_path, how, cores):
     command = [sys.executable, "-m", "passlane", "run", "short.yaml", "--json", "--episodes", "100000000"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(
-        [*command, "--jobs", jobs], cwd=tmp_path, preexec_fn=_heed_ctrl_c, **pipes
+        [*command, *cores.split()], cwd=tmp_path, preexec_fn=_heed_ctrl_c, **pipes
     ) as process:
         process.stdout.readline()
-        process.send_signal(how) if how == signal.SIGINT else process.stdout.close()
+        os.killpg(process.pid, how) if how == signal.SIGINT else process.stdout.close()
         said = process.communicate(timeout=60)[1]
     assert process.returncode == 128 + how and "Traceback" not in said and "Warning" not in said
 
 
 def _heed_ctrl_c():
+    os.setsid()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits it as ignored
 
 

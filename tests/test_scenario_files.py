@@ -95,6 +95,8 @@ events: [{{when: {{time: 0}}, actor: {name}, speed: {{to: 3}}}}]
         (START + "vehicles: [{s: 90, name: a}, {s: 99, name: a}]", "the name 'a' is already taken"),
         (START + "events: [{when: {time: 1}, actor: bus, fall: true}]", "nobody is named 'bus'"),
         (START + "name: !!python/object/apply:print [1]", "tags are not supported"),
+        (START + "traffic:\n\tcount: 1", "indent with spaces, not tabs"),
+        ("name:\xa0x\n" + START, "no-break space"),
         (START + "name: [1", "not valid YAML"),
         pytest.param(LAUGHS, "over the limit", id="aliases"),
         pytest.param("a: " + "[" * 500 + "]" * 500, "over the limit", id="nesting"),

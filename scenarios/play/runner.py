@@ -1,9 +1,9 @@
 """Any number of episodes: cut into heats, shared among cores, and returned in order."""
 
+import signal
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from passlane.scenarios.describe.scenario import Cases, Scenario, check_seed
 from passlane.scenarios.judge.result import Result
@@ -53,11 +53,9 @@ def run_all(entries: Iterable[Cases], setup: Setup, jobs: int = 1) -> Iterator[R
         import joblib
 
         # Kernels release the GIL, so threads do, and start at once. A user's Python needs processes.
-        # Workers are replaced when `initargs` change, so they can import whatever this process can.
-        workers: dict[str, Any] = {"initializer": len, "initargs": (tuple(sys.path),), "max_nbytes": None}
-        parallel = joblib.Parallel(
-            jobs, return_as="generator", **({"prefer": "threads"} if setup.compiled else workers)
-        )
+        processes = {"initializer": _start_worker, "initargs": (tuple(sys.path),), "max_nbytes": None}
+        workers = {"prefer": "threads"} if setup.compiled else processes
+        parallel = joblib.Parallel(jobs, return_as="generator", **workers)
         played = parallel(joblib.delayed(play)(heat, setup) for heat in heats(entries, setup))
     try:
         for results in played:
@@ -65,3 +63,9 @@ def run_all(entries: Iterable[Cases], setup: Setup, jobs: int = 1) -> Iterator[R
     finally:
         with warnings.catch_warnings(action="ignore"):  # joblib objects to a reader who stops early
             played.close()
+
+
+def _start_worker(path: tuple[str, ...]) -> None:
+    """joblib keeps workers until this argument changes, so they can import whatever their parent can."""
+    sys.path[:] = path
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which stops them
