@@ -10,7 +10,9 @@ Episode = dict[str, Any]
 def _road(random: np.random.Generator, **keys: Any) -> dict[str, Any]:
     bend = {"length": 3000, "radius": float(random.choice([-1, 1]) * random.uniform(1500, 4000))}
     twisty = [{"length": 250, "radius": float(side * random.uniform(120, 500))} for side in (1, -1) * 6]
-    shape = [{"length": 6000}, {"segments": [bend, bend]}, {"segments": [*twisty, 3000]}][random.choice(3, p=[0.7, 0.15, 0.15])]
+    shape = [{"length": 6000}, {"segments": [bend, bend]}, {"segments": [*twisty, 3000]}][
+        random.choice(3, p=[0.7, 0.15, 0.15])
+    ]
     return shape | {
         "lane_width": float(random.choice([3.0, 3.5, 3.5, 3.75])),
         "friction": float(random.choice([1.0, 1.0, 1.0, 0.6])),
@@ -19,8 +21,14 @@ def _road(random: np.random.Generator, **keys: Any) -> dict[str, Any]:
     }
 
 
-def _speed_change(random: np.random.Generator, actor: str, low: float, high: float, hardest: float) -> dict[str, Any]:
-    when = {"ego_changes_lane": True, "delay": random.uniform(0, 6)} if random.random() < 0.7 else {"time": random.uniform(2, 40)}
+def _speed_change(
+    random: np.random.Generator, actor: str, low: float, high: float, hardest: float
+) -> dict[str, Any]:
+    when = (
+        {"ego_changes_lane": True, "delay": random.uniform(0, 6)}
+        if random.random() < 0.7
+        else {"time": random.uniform(2, 40)}
+    )
     to = random.uniform(low, high) * (random.random() < 0.85)
     return {"when": when, "actor": actor, "speed": {"to": to, "rate": random.uniform(0.5, hardest)}}
 
@@ -38,7 +46,9 @@ def two_way(seed: int) -> Episode:
         s += random.uniform(18, 110)
     if random.random() < 0.7:  # the whole queue does the same, or the leaders would drive through each other
         racing = random.random() < 0.6
-        change = _speed_change(random, "", *((slow + 1, limit + 3, 2.5) if racing else (0, slow, 8 * road["friction"])))
+        change = _speed_change(
+            random, "", *((slow + 1, limit + 3, 2.5) if racing else (0, slow, 8 * road["friction"]))
+        )
         events += [change | {"actor": vehicle["name"]} for vehicle in vehicles]
     s, speed = random.uniform(300, 900), limit * random.uniform(0.6, 1.15)
     change = _speed_change(random, "", speed, speed + 6, 2.0) if random.random() < 0.4 else None
@@ -48,11 +58,25 @@ def two_way(seed: int) -> Episode:
         s += 30 + random.exponential(500)
     vehicles = [vehicle | {"driver": "scripted"} for vehicle in vehicles]
     if random.random() < 0.4:
-        vehicles.append({"name": "follower", "s": 200 - random.uniform(40, 80), "speed": 0.7 * limit, "desired_speed": limit, "time_gap": 1.0})
+        vehicles.append(
+            {
+                "name": "follower",
+                "s": 200 - random.uniform(40, 80),
+                "speed": 0.7 * limit,
+                "desired_speed": limit,
+                "time_gap": 1.0,
+            }
+        )
     if random.random() < 0.25:
         road["sight_distance"] = random.uniform(150, 700)
     step = float(random.choice([0.05, 0.1, 0.1, 0.2]))
-    return {"step": step, "road": road, "ego": {"s": 200, "speed": 0.6 * limit}, "vehicles": vehicles, "events": events}
+    return {
+        "step": step,
+        "road": road,
+        "ego": {"s": 200, "speed": 0.6 * limit},
+        "vehicles": vehicles,
+        "events": events,
+    }
 
 
 def highway(seed: int) -> Episode:
@@ -71,8 +95,14 @@ def highway(seed: int) -> Episode:
             vehicles.append({"name": name, "lane": lane, "s": s, "speed": speed, "driver": "scripted"})
             if random.random() < 0.15 and s > 900:
                 to = int(np.clip(lane + random.choice([-1, 1]), 1, lanes))
-                change = {"to": to, "duration": random.uniform(2.5, 5), "signals": bool(random.random() < 0.5)}
-                events.append({"when": {"ego_within": random.uniform(45, 120)}, "actor": name, "change_lane": change})
+                change = {
+                    "to": to,
+                    "duration": random.uniform(2.5, 5),
+                    "signals": bool(random.random() < 0.5),
+                }
+                events.append(
+                    {"when": {"ego_within": random.uniform(45, 120)}, "actor": name, "change_lane": change}
+                )
             elif random.random() < 0.1 and s > 900:
                 events.append(_speed_change(random, name, 0, speed, 6 * road["friction"]))
             s += 25 + random.exponential(220)
@@ -84,15 +114,34 @@ def darting(seed: int) -> Episode:
     """Somebody steps out from either side, near or far, and may stop or fall on the way."""
     random = np.random.default_rng(seed)
     limit, side = random.uniform(7, 26), random.choice([-1, 1])
-    road = {"length": 2000, "oncoming_lanes": 1, "speed_limit": limit, "friction": float(random.choice([1.0, 1.0, 0.6]))}
+    road = {
+        "length": 2000,
+        "oncoming_lanes": 1,
+        "speed_limit": limit,
+        "friction": float(random.choice([1.0, 1.0, 0.6])),
+    }
     person = {"name": "person", "s": 250, "d": side * random.uniform(3.9, 8)}
     trigger = {"ego_within": random.uniform(3, 12 + limit * limit / 5)}
-    events = [{"name": "go", "when": trigger, "actor": "person", "walk": {"to_d": -side * 6.0, "speed": random.uniform(0.6, 4)}}]
+    events = [
+        {
+            "name": "go",
+            "when": trigger,
+            "actor": "person",
+            "walk": {"to_d": -side * 6.0, "speed": random.uniform(0.6, 4)},
+        }
+    ]
     if random.random() < 0.4:
         mishap = {str(random.choice(["stop", "fall"])): True}
         events.append({"when": {"after": "go", "delay": random.uniform(0.3, 5)}, "actor": "person"} | mishap)
     step = float(random.choice([0.02, 0.05, 0.1, 0.1, 0.2]))
-    return {"duration": 45, "step": step, "road": road, "ego": {"s": 100, "speed": limit}, "pedestrians": [person], "events": events}
+    return {
+        "duration": 45,
+        "step": step,
+        "road": road,
+        "ego": {"s": 100, "speed": limit},
+        "pedestrians": [person],
+        "events": events,
+    }
 
 
 def braking_would_avoid(trace: np.ndarray, grip: float, delay: float = 0.3) -> bool:
@@ -109,4 +158,6 @@ def braking_would_avoid(trace: np.ndarray, grip: float, delay: float = 0.3) -> b
     y = np.interp(clock, person["time"], person["y"]) + drift * np.maximum(0, clock - person["time"][-1])
     half = np.interp(clock, person["time"], person["length"]) / 2
     moving = time < delay + speed / grip
-    return not np.any(moving & (abs(x - person["x"][0]) < 2.25 + 0.25) & (abs(y - ego["y"][start]) < 0.9 + half))
+    return not np.any(
+        moving & (abs(x - person["x"][0]) < 2.25 + 0.25) & (abs(y - ego["y"][start]) < 0.9 + half)
+    )

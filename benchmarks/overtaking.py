@@ -20,7 +20,14 @@ from passlane.simulator.documents import parse_document
 DURATION = 75.0
 ORACLE_ACCELERATION, ORACLE_SPARE = 1.5, 2.0  # m/s², s
 # nuPlan's bounds, on signals smoothed as there.
-COMFORT = {"acceleration": 2.40, "braking": 4.05, "jerk": 4.13, "lateral": 4.89, "total jerk": 8.37, "yaw rate": 0.95}
+COMFORT = {
+    "acceleration": 2.40,
+    "braking": 4.05,
+    "jerk": 4.13,
+    "lateral": 4.89,
+    "total jerk": 8.37,
+    "yaw rate": 0.95,
+}
 
 
 def random_episode(seed: int) -> dict[str, Any]:
@@ -28,7 +35,9 @@ def random_episode(seed: int) -> dict[str, Any]:
     limit = random.choice([60, 70, 80, 90, 100]) / 3.6
     slow = limit * random.uniform(0.35, 0.8)
     kind, length = [("car", 4.5), ("truck", 12.0), ("truck", 16.5), ("van", 5.5)][random.integers(4)]
-    vehicles = [{"name": "leader", "kind": kind, "length": length, "s": 100 + random.uniform(60, 160), "speed": slow}]
+    vehicles = [
+        {"name": "leader", "kind": kind, "length": length, "s": 100 + random.uniform(60, 160), "speed": slow}
+    ]
     s, headway, speed = random.uniform(150, 500), random.uniform(120, 600), limit * random.uniform(0.75, 1.05)
     while s < 100 + 2 * limit * (DURATION + 20):
         vehicles.append({"name": f"oncoming {len(vehicles)}", "oncoming": True, "s": s, "speed": speed})
@@ -62,7 +71,10 @@ def offers_safe_gap(episode: dict[str, Any]) -> bool:
         end = s + covered[back]
         solid = any(low < end and high > s for low, high in episode["road"]["no_passing"])
         spare_s, spare_time = end + limit * ORACLE_SPARE + 4.5, start + t[back] + ORACLE_SPARE
-        met = any(car["s"] - car["speed"] * start > s - 4.5 and car["s"] - car["speed"] * spare_time < spare_s for car in oncoming)
+        met = any(
+            car["s"] - car["speed"] * start > s - 4.5 and car["s"] - car["speed"] * spare_time < spare_s
+            for car in oncoming
+        )
         if not solid and not met:
             return True
     return False
@@ -71,7 +83,12 @@ def offers_safe_gap(episode: dict[str, Any]) -> bool:
 def always_yes() -> DriverModel:
     model = load_model()
     arrays = model.network.arrays()
-    keen = {"bias": np.array(50.0), "weights": 0 * arrays["weights"], "slopes": 0 * arrays["slopes"], "margin": 1e9 * arrays["margin"]}
+    keen = {
+        "bias": np.array(50.0),
+        "weights": 0 * arrays["weights"],
+        "slopes": 0 * arrays["slopes"],
+        "margin": 1e9 * arrays["margin"],
+    }
     return DriverModel(Network(**arrays | keen), model.features)
 
 
@@ -86,13 +103,27 @@ def discomfort(trace: np.ndarray) -> dict[str, float]:
 
     acceleration, yaw_rate = rate(ego["speed"]), rate(np.unwrap(ego["heading"]))
     lateral = ego["speed"] * yaw_rate
-    signals = [acceleration, -acceleration, abs(rate(acceleration)), abs(lateral), np.hypot(rate(acceleration), rate(lateral)), abs(yaw_rate)]
+    signals = [
+        acceleration,
+        -acceleration,
+        abs(rate(acceleration)),
+        abs(lateral),
+        np.hypot(rate(acceleration), rate(lateral)),
+        abs(yaw_rate),
+    ]
     calm = np.convolve(ego["state"] == "emergency", np.ones(2 * window - 1), "same") == 0
     return {name: float(signal[calm].max(initial=0)) for name, signal in zip(COMFORT, signals, strict=True)}
 
 
 def measure(seeds: range, model: DriverModel | None = None) -> dict[str, Any]:
-    found: dict[str, Any] = {"at fault": [], "collisions": 0, "offered": 0, "missed": [], "aborts": 0, "emergencies": 0}
+    found: dict[str, Any] = {
+        "at fault": [],
+        "collisions": 0,
+        "offered": 0,
+        "missed": [],
+        "aborts": 0,
+        "emergencies": 0,
+    }
     worst, least_ttc = dict.fromkeys(COMFORT, 0.0), np.inf
     for seed in seeds:
         episode = random_episode(seed)
@@ -114,10 +145,19 @@ def main(episodes: int = 2000, first: int = 0) -> bool:
         found = measure(range(first, first + episodes), model)
         taken = 1 - len(found["missed"]) / found["offered"]
         print(f"{name}, {episodes:,} episodes:")
-        print(f"  collisions {found['collisions']}, at fault {len(found['at fault'])} {found['at fault'][:10] or ''}")
+        print(
+            f"  collisions {found['collisions']}, at fault {len(found['at fault'])} {found['at fault'][:10] or ''}"
+        )
         print(f"  {found['offered'] / episodes:.1%} offer a safe gap; it overtook in {taken:.1%} of those")
-        print(f"  aborts {found['aborts']}, emergencies {found['emergencies']}, least time to collision {found['least ttc']:.2f} s")
-        print("  " + ", ".join(f"{key} {value:.2f} (bound {COMFORT[key]})" for key, value in found["comfort"].items()))
+        print(
+            f"  aborts {found['aborts']}, emergencies {found['emergencies']}, least time to collision {found['least ttc']:.2f} s"
+        )
+        print(
+            "  "
+            + ", ".join(
+                f"{key} {value:.2f} (bound {COMFORT[key]})" for key, value in found["comfort"].items()
+            )
+        )
         met &= not found["at fault"] and taken >= 0.9 and 2 * found["offered"] >= episodes
         met &= all(value <= COMFORT[key] for key, value in found["comfort"].items())
     return met

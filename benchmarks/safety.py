@@ -18,13 +18,21 @@ def faults(family: str, episode: hostile.Episode, result: passlane.Result) -> li
     summary, found = result.summary, []
     if not summary["passed"]:
         found.append("at fault" if summary["collisions"] else "off the road")
-    if family == "darting" and summary["collisions"] and hostile.braking_would_avoid(result.trace, 8 * episode["road"]["friction"]):
+    if (
+        family == "darting"
+        and summary["collisions"]
+        and hostile.braking_would_avoid(result.trace, 8 * episode["road"]["friction"])
+    ):
         found.append("hit somebody whom braking after 0.3 s would have missed")
-    found += [f"{name} out of bounds" for name, value in discomfort(result.trace).items() if value > COMFORT[name]]
+    found += [
+        f"{name} out of bounds" for name, value in discomfort(result.trace).items() if value > COMFORT[name]
+    ]
     return found + ["over a solid line"] * summary["solid_lines_crossed"]
 
 
-def main(episodes: int = 2000, first: int = 0, families: tuple[str, ...] = ("two_way", "highway", "darting")) -> bool:
+def main(
+    episodes: int = 2000, first: int = 0, families: tuple[str, ...] = ("two_way", "highway", "darting")
+) -> bool:
     clean, keen = True, always_yes()
     for family in families:
         totals: Counter[str] = Counter()
@@ -36,7 +44,9 @@ def main(episodes: int = 2000, first: int = 0, families: tuple[str, ...] = ("two
             totals.update({name: result.summary[name] for name in COUNTED})
             for fault in faults(family, episode, result):
                 seeds[fault].append(seed)
-        print(f"{family}, {episodes:,} episodes: " + ", ".join(f"{name} {totals[name]:,}" for name in COUNTED))
+        print(
+            f"{family}, {episodes:,} episodes: " + ", ".join(f"{name} {totals[name]:,}" for name in COUNTED)
+        )
         for fault, where in seeds.items():
             print(f"  {fault}: {len(where)}, as with seeds {where[:12]}")
         clean &= not seeds

@@ -3,6 +3,7 @@
 import math
 
 from passlane.decision.config import Config
+from passlane.decision.kinematics import settling_speed
 from passlane.decision.mind import (
     ABORT,
     EMERGENCY,
@@ -100,6 +101,7 @@ def _choose_acceleration(
     if giving_up and scene.astray:
         speed, most = min(speed, scene.abort_speed), config.pass_acceleration
         gain, hardest = 2 * gain, scene.max_braking
+        speed -= settling_speed(0.0, me.acceleration, config)
     wanted = clamp(gain * (speed - me.speed), -hardest, min(most, 0.4 * road.grip))
     wanted = max(min(wanted, scene.demand), -scene.max_braking)
     if mind.behaviour != EMERGENCY:

@@ -11,6 +11,7 @@ from passlane.decision.scene.intents import read_intents
 from passlane.decision.scene.lanes import survey_lanes
 from passlane.decision.scene.passing import plan_pass
 from passlane.decision.scene.path import scan_path
+from passlane.decision.scene.rollouts import FALLING_BACK
 from passlane.decision.scene.surroundings import read_map
 from passlane.perception.tracks import Senses
 from passlane.simulator.jit import inner, kernel
@@ -79,7 +80,7 @@ def _ask_driver(
 def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> None:
     """Sound the collision warning, which comes at a lower threat than emergency braking does."""
     trapped = scene.abort_spare < DESPERATE and scene.abort_cost < scene.pass_cost
-    if scene.astray and trapped and me.speed > scene.abort_speed + 2.0:
+    if scene.astray and trapped and me.speed > scene.abort_speed + FALLING_BACK:
         scene.threat = scene.urgency = max(scene.threat, 2 * scene.max_braking)
     warns = scene.threat >= scene.max_braking * min(1.0, config.warning_braking / config.max_braking)
     settled = not warns and me.acceleration > -config.braking

@@ -54,7 +54,7 @@ transitions:
 
   - source: [overtake.pull_out, overtake.pass]
     dest: overtake.return
-    conditions: [target_passed, home_clear_behind, home_clear_ahead, worth_returning, may_move_in, not_chased]
+    conditions: [target_passed, home_clear_behind, home_clear_ahead, room_beside, worth_returning, may_move_in, not_chased]
   # When a pass stops being safe, it takes whichever way out of the passing lane is quicker.
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [room_to_return]}
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [oncoming_clear]}
@@ -68,7 +68,6 @@ transitions:
   - {source: overtake.pass, dest: follow, conditions: [leader_near], unless: [on_wrong_side]}
   - {source: overtake.pass, dest: cruise, conditions: [timed_out], unless: [on_wrong_side]}
 
-  - {source: overtake.return, dest: overtake.pass, conditions: [before_the_line], unless: [home_clear_behind]}
-  - {source: overtake.return, dest: overtake.pass, conditions: [before_the_line], unless: [home_clear_ahead]}
+  - {source: overtake.return, dest: overtake.pass, conditions: [before_the_line], unless: [room_beside]}
   - {source: [overtake.return, overtake.abort], dest: cruise, conditions: [back_in_lane]}
   - {source: overtake.abort, dest: overtake.pass, unless: [abort_is_quicker]}

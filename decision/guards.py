@@ -29,7 +29,7 @@ GUARDS: list[Guard] = []
 STEERING_ROOM = 4.5  # m behind something that it needs to steer round it from rest
 ESCAPE_TIME = 3.0  # s that it takes to leave a lane
 SETTLED = 0.3  # m from a lane's centre
-HYSTERESIS = 1.3  # a distance that entered a state must grow by this factor to leave it
+ANY_ROAD = 1e6  # m; finite, so that an abort which cannot be made is never the quicker way
 
 
 def guard(
@@ -165,8 +165,10 @@ def room_to_steer(road: Road, me: Senses, mind: Mind, scene: Scene, config: Conf
 
 @guard("road needed to abort", "m", at_most=True, relation="to finish", nothing="no way back")
 def abort_is_quicker(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    # Once aborting, it resumes only for a clear advantage. A way out that does not exist never holds.
-    return scene.abort_cost, min(1e6, scene.pass_cost * (1.0 if mind.behaviour <= PASS else HYSTERESIS))
+    """An abort is the less certain way out, so it must be clearly quicker; once begun, clearly slower."""
+    if mind.behaviour <= PASS:
+        return scene.abort_cost, min(ANY_ROAD, 0.85 * scene.pass_cost)
+    return scene.abort_cost, min(ANY_ROAD, 1.3 * scene.pass_cost + 2 * me.speed + 10.0)
 
 
 @guard("distance from the passing lane's centre", "m", at_most=True)
@@ -194,6 +196,11 @@ def home_clear_behind(road: Road, me: Senses, mind: Mind, scene: Scene, config: 
 @guard("gap ahead in its lane", "m")
 def home_clear_ahead(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     return scene.ahead_home.has, scene.ahead_home.needs
+
+
+@guard("gap beside it in its lane", "m")
+def room_beside(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
+    return scene.beside_home.has, scene.beside_home.needs
 
 
 @guard("its lane stays free for", "s")
@@ -263,6 +270,7 @@ def check_all(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) 
         target_passed(road, me, mind, scene, config),
         home_clear_behind(road, me, mind, scene, config),
         home_clear_ahead(road, me, mind, scene, config),
+        room_beside(road, me, mind, scene, config),
         worth_returning(road, me, mind, scene, config),
         not_chased(road, me, mind, scene, config),
         may_move_in(road, me, mind, scene, config),

@@ -65,6 +65,12 @@ def safe_gap(road: Road, speed: float, other_speed: float) -> float:
 
 
 @inner
+def settling_speed(speed: float, acceleration: float, config: Config) -> float:
+    """The speed that it would end up at if it let go of the pedal now, as fast as comfort allows."""
+    return speed + acceleration * abs(acceleration) / (2 * config.jerk)
+
+
+@inner
 def sideways_limit(road: Road, config: Config) -> float:
     return min(config.sideways_acceleration, 0.3 * road.grip)
 

@@ -46,6 +46,7 @@ class Mind(Record):
     home: int  # the lane that it drives in, or returns to after a pass
     preferred: int  # the lane that it started in; it moves nearer the kerb only to get past something
     target: int  # the serial of what it is passing
+    slotting: bool  # it is passing slowly, to take a short gap in a queue
     leader: int  # the serial of what it follows
     following_time: float  # s behind that leader
     rested: float  # s, when the last manoeuvre ended

@@ -63,7 +63,14 @@ def charts(draw):
 
     declared = tree("", 2)
     state, guards = st.sampled_from(names), st.lists(st.sampled_from(list(GUARD_NUMBERS)[:4]), max_size=2)
-    rule = st.fixed_dictionaries({"source": st.lists(state, min_size=1, max_size=2), "dest": state, "conditions": guards, "unless": guards})
+    rule = st.fixed_dictionaries(
+        {
+            "source": st.lists(state, min_size=1, max_size=2),
+            "dest": state,
+            "conditions": guards,
+            "unless": guards,
+        }
+    )
     data = {"initial": draw(state), "states": declared, "transitions": draw(st.lists(rule, max_size=10))}
     return chart_from(parse_document(json.dumps(data), "random.yaml"), {})
 
@@ -92,7 +99,9 @@ def test_guards_are_checked_in_the_order_that_they_are_named_in():
 
 def test_a_chart_that_loops_takes_one_transition_a_tick(tmp_path):
     path = tmp_path / "loop.yaml"
-    path.write_text("{initial: cruise, states: [cruise, follow], transitions: [{source: cruise, dest: follow}, {source: follow, dest: cruise}]}")
+    path.write_text(
+        "{initial: cruise, states: [cruise, follow], transitions: [{source: cruise, dest: follow}, {source: follow, dest: cruise}]}"
+    )
     result = drive(duration=5, options={"chart": path})
     assert len(result.transitions) == 50
     assert list(rows(result)["state"][:3]) == ["follow", "cruise", "follow"]
@@ -123,8 +132,16 @@ def test_a_python_guard_that_raises_fails_its_episode(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("dest: emergency", "dest: emergancy", r"line \d+.*unknown state 'emergancy'; did you mean 'emergency'"),
-        ("- sight_clear", "- sight_claer", r"line \d+.*unknown guard 'sight_claer'; did you mean 'sight_clear'"),
+        (
+            "dest: emergency",
+            "dest: emergancy",
+            r"line \d+.*unknown state 'emergancy'; did you mean 'emergency'",
+        ),
+        (
+            "- sight_clear",
+            "- sight_claer",
+            r"line \d+.*unknown guard 'sight_claer'; did you mean 'sight_clear'",
+        ),
         ("  - yield\n", "  - yield\n  - dawdle\n", "'dawdle' needs `acts_as`"),
         ("  - yield\n", "  - yield\n  - yield\n", "already a state 'yield'"),
         ("version: 1", "version: 2", "version"),

@@ -58,8 +58,17 @@ def test_a_leader_who_speeds_up_does_not_trap_it_in_the_oncoming_lane(delay, rat
         duration=30,
         road=TWO_WAY,
         ego={"s": 50, "speed": 15},
-        vehicles=[scripted("racer", 85, 15, kind="truck"), scripted("car", oncoming + 150, 25, oncoming=True)],
-        events=[{"when": {"ego_changes_lane": True, "delay": delay}, "actor": "racer", "speed": {"to": 25, "rate": rate}}],
+        vehicles=[
+            scripted("racer", 85, 15, kind="truck"),
+            scripted("car", oncoming + 150, 25, oncoming=True),
+        ],
+        events=[
+            {
+                "when": {"ego_changes_lane": True, "delay": delay},
+                "actor": "racer",
+                "speed": {"to": 25, "rate": rate},
+            }
+        ],
     )
     ego, car = rows(result), rows(result, "car")
     exposed = (ego["y"] + 0.9 > 0) & (car["x"] > ego["x"])
@@ -70,7 +79,9 @@ def test_a_leader_who_speeds_up_does_not_trap_it_in_the_oncoming_lane(delay, rat
 
 def test_it_brakes_for_somebody_before_they_reach_the_road():
     walk = {"when": {"ego_within": 50}, "actor": "child", "walk": {"to_d": 5, "speed": 2}}
-    result = drive(road=TWO_WAY | {"speed_limit": 20}, pedestrians=[{"name": "child", "s": 150, "d": -7}], events=[walk])
+    result = drive(
+        road=TWO_WAY | {"speed_limit": 20}, pedestrians=[{"name": "child", "s": 150, "d": -7}], events=[walk]
+    )
     ego, child = rows(result), rows(result, "child")
     assert child["y"][np.argmax(ego["acceleration"] < -2)] < -5
     assert result.summary["collisions"] == 0
@@ -85,8 +96,12 @@ def test_the_warning_comes_before_emergency_braking():
 
 @pytest.mark.parametrize("time_gap", [1.0, 2.5])
 def test_it_settles_at_the_configured_following_distance(time_gap):
-    result = drive(duration=120, vehicles=[scripted("car", 150, 15)], options={"config": Config(time_gap=time_gap)})
-    assert rows(result, "car")["x"][-1] - rows(result)["x"][-1] - 4.5 == pytest.approx(3 + 15 * time_gap, abs=0.3)
+    result = drive(
+        duration=120, vehicles=[scripted("car", 150, 15)], options={"config": Config(time_gap=time_gap)}
+    )
+    assert rows(result, "car")["x"][-1] - rows(result)["x"][-1] - 4.5 == pytest.approx(
+        3 + 15 * time_gap, abs=0.3
+    )
 
 
 def test_it_slows_for_a_curve_and_holds_its_lane():
@@ -98,7 +113,9 @@ def test_it_slows_for_a_curve_and_holds_its_lane():
 
 
 def recovery(offset):
-    ego = rows(drive(road=ONE_LANE | {"lane_width": 8}, ego={"s": 50, "speed": 25, "offset": offset}, duration=25))
+    ego = rows(
+        drive(road=ONE_LANE | {"lane_width": 8}, ego={"s": 50, "speed": 25, "offset": offset}, duration=25)
+    )
     return ego["d"] + 4
 
 
@@ -124,7 +141,9 @@ def test_the_verdict_is_the_same_at_every_step(name, tmp_path):
     for step in (0.02, 0.05, 0.1):
         (tmp_path / "copy.yaml").write_text(f"step: {step}\n" + built_in()[name].read_text())
         summary = passlane.run(tmp_path / "copy.yaml").summary
-        outcomes.append([summary[key] for key in ("failures", "collisions", "overtakes", "aborted_overtakes")])
+        outcomes.append(
+            [summary[key] for key in ("failures", "collisions", "overtakes", "aborted_overtakes")]
+        )
     assert outcomes[0] == outcomes[1] == outcomes[2]
 
 

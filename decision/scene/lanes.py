@@ -4,7 +4,7 @@ import math
 
 from passlane.decision.config import Config
 from passlane.decision.kinematics import gap_to, lane_y, tighten
-from passlane.decision.mind import PASS, PULL_OUT, RETURN, Gap, Mind, Scene
+from passlane.decision.mind import PASS, PULL_OUT, Gap, Mind, Scene
 from passlane.decision.scene.room import (
     COMMITTED,
     room_ahead,
@@ -58,9 +58,12 @@ def survey_lanes(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene
     # When it is not passing, the lane to return to is the next towards the kerb.
     lane = mind.home if scene.astray else mind.home - 1
     _weigh_home_lane(road, me, tracks, lane, mind, scene, config)
-    pressed = scene.astray and scene.oncoming_gap - scene.pass_time < config.abort_margin
-    caution = COMMITTED if mind.behaviour == RETURN or pressed or scene.chased < config.closing_time else 1.0
-    _survey(road, me, tracks, lane, me.speed, caution, scene.ahead_home, scene.behind_home, config)
+    _survey(road, me, tracks, lane, me.speed, COMMITTED, scene.ahead_home, scene.behind_home, config)
+    # The usual, wider gaps are a courtesy, kept while nobody is coming and no gap is about to be missed.
+    pressed = scene.oncoming_gap - scene.pass_time < 2 * config.oncoming_margin
+    pressed |= scene.ahead_home.has < scene.ahead_home.needs + 2 * me.speed
+    if not (scene.two_way and scene.astray and pressed) and scene.chased >= config.closing_time:
+        _survey(road, me, tracks, lane, me.speed, 1.0, scene.ahead_home, scene.behind_home, config)
 
 
 @inner

@@ -104,17 +104,8 @@ def _plan_in_oncoming_lane(
     config: Config,
 ) -> None:
     margin = config.abort_margin if scene.astray else config.oncoming_margin
-    limit, top, row = sections[me.section].speed_limit, scene.pass_speed, me.section
-    while row < road.sections and sections[row].s < me.s + TYPICAL_PASS * top:
-        top, row = min(top, sections[row].advised_speed), row + 1
-    way = finish(road, me, tracks, target, top, mind, scene, config)
-    if way.passed > 1 and tracks[target].vx + SLOTTING < top:
-        # Flat out it would have to take the whole queue. If that will not do, try for a gap in it.
-        too_far = way.distance > scene.marking_gap or way.distance + (way.time + margin) * limit > me.sight
-        if too_far or _spare(road, me, tracks, way, scene, config) < margin:
-            slower = finish(road, me, tracks, target, tracks[target].vx + SLOTTING, mind, scene, config)
-            if slower.time < way.time:
-                way, top = slower, tracks[target].vx + SLOTTING
+    limit = sections[me.section].speed_limit
+    way, top = _choose_speed(road, sections, me, tracks, target, margin, mind, scene, config)
     scene.pass_time, scene.pass_distance, scene.planned_speed = way.time, way.distance, top
     scene.oncoming_gap = way.time + _spare(road, me, tracks, way, scene, config)
     scene.pass_cost = way.distance + limit * way.time if way.time < config.pass_timeout else math.inf
@@ -145,6 +136,39 @@ def _plan_in_oncoming_lane(
             meeting = gap_to(me, track) / max(me.speed - track.vx, 0.1)
             if meeting > config.anticipation or track.vx > ONCOMING:
                 scene.oncoming_next = min(scene.oncoming_next, max(0.0, meeting))
+
+
+@inner
+def _choose_speed(
+    road: Road,
+    sections: Table,
+    me: Senses,
+    tracks: Table,
+    target: int,
+    margin: float,
+    mind: Mind,
+    scene: Scene,
+    config: Config,
+) -> tuple[WayOut, float]:
+    """Flat out, unless that means taking a whole queue which is too long, and a gap in it can be had."""
+    top, row = scene.pass_speed, me.section
+    while row < road.sections and sections[row].s < me.s + TYPICAL_PASS * top:
+        top, row = min(top, sections[row].advised_speed), row + 1
+    way = finish(road, me, tracks, target, top, mind, scene, config)
+    if target == NOBODY or tracks[target].vx + SLOTTING >= top:
+        return way, top
+    slotting = mind.slotting and scene.astray
+    too_far = way.distance > scene.marking_gap or way.distance + (way.time + margin) * top > me.sight
+    mind.slotting = False
+    if slotting or (way.passed > 1 and (too_far or _spare(road, me, tracks, way, scene, config) < margin)):
+        slower = finish(road, me, tracks, target, tracks[target].vx + SLOTTING, mind, scene, config)
+        # Once it has made for the gap it keeps to that, for speeding up would make it miss.
+        mind.slotting = slower.time < way.time or (
+            slotting and _spare(road, me, tracks, slower, scene, config) > margin
+        )
+        if mind.slotting:
+            return slower, tracks[target].vx + SLOTTING
+    return way, top
 
 
 @inner

@@ -54,7 +54,7 @@ def _goal_lane(mind: Mind, scene: Scene) -> int:
     """A lane that has just closed is no threat while it can still stay in the one that it is leaving."""
     if mind.behaviour == PULL_OUT and scene.ahead_out.has < scene.ahead_out.needs:
         return mind.home if scene.abort_cost <= scene.pass_cost else mind.drive.lane
-    if mind.behaviour == RETURN and scene.ahead_home.has < scene.ahead_home.needs:
+    if mind.behaviour == RETURN and scene.beside_home.has < scene.beside_home.needs:
         return max(scene.lane, mind.home)
     return mind.drive.lane
 

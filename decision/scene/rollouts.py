@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from passlane.decision.config import Config
-from passlane.decision.kinematics import gap_to, lane_y, sideways_limit, time_to_shift
+from passlane.decision.kinematics import gap_to, lane_y, settling_speed, sideways_limit, time_to_shift
 from passlane.decision.mind import Mind, Scene
 from passlane.decision.scene.lanes import blocks, is_traffic
 from passlane.decision.scene.room import (
@@ -27,7 +27,7 @@ from passlane.simulator.state import NOBODY
 INSTANT = 0.2  # s between the points of a rollout
 TREND = 2.5  # s for which another's acceleration is expected to last; twice that before it commits itself
 BRAKING = 0.4  # m/s², from which somebody ahead is expected to come to a stop
-FALLING_BACK = 8.0  # m/s slower than the leader, at most, in an abort
+FALLING_BACK = 6.0  # m/s slower than the leader, at most, in an abort
 
 
 class WayOut(NamedTuple):
@@ -91,20 +91,26 @@ def abort(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, confi
     change = config.jerk * INSTANT
     while row != NOBODY:
         track = tracks[row]
-        travelled, its_speed = _foresee(track, time, math.inf if track.ax < -BRAKING else 0.0)
+        travelled, its_speed = _foresee(track, time, math.inf if track.ax < -BRAKING else 0.5 * TREND)
         gap = gap_to(me, track) + travelled - x
         needs = room_to_slip_in(road, speed, its_speed, intrusion)
         # It falls back only as fast as it can make up again before the next one behind is upon it.
         short = max(0.0, room_to_slip_in(road, its_speed, its_speed, intrusion) + 1.0 - gap)
-        falling = min(FALLING_BACK, slack / ENTERING + math.sqrt(config.pass_acceleration * short))
-        wanted = max(0.0, its_speed - falling) if gap < needs else its_speed
-        if time == 0 and gap < needs:
-            scene.abort_speed = wanted
+        falling = min(
+            FALLING_BACK, 0.5 * slack / ENTERING + math.sqrt(0.6 * config.pass_acceleration * short)
+        )
         if gap >= needs:
             break
+        wanted = max(0.0, its_speed + TREND * max(0.0, track.ax) - falling)
+        if time == 0:
+            scene.abort_speed = wanted
         if time > config.pass_timeout:
             return WayOut(time, math.inf, speed, 0)
-        wanted = clamp(2 * config.speed_gain * (wanted - speed), -scene.max_braking, config.pass_acceleration)
+        wanted = clamp(
+            2 * config.speed_gain * (wanted - settling_speed(speed, acceleration, config)),
+            -scene.max_braking,
+            config.pass_acceleration,
+        )
         acceleration += clamp(wanted - acceleration, -change, change)
         speed = max(0.0, speed + acceleration * INSTANT)
         x, time = x + speed * INSTANT, time + INSTANT

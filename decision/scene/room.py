@@ -9,7 +9,7 @@ from passlane.simulator.road import Road
 BUMPER = 2.0  # m that it keeps from anyone, whatever the speeds
 MERGE_BRAKING = 2.5  # m/s² that it accepts on entering a lane behind somebody slower
 COMMITTED = 0.45  # share of the usual gaps that it settles for once a manoeuvre has begun
-ENTERING = 3.0  # s that it takes to get wholly into a lane
+ENTERING = 2.6  # s that it takes to get wholly into a lane
 TURNING = 2.5  # m forwards per metre sideways, at walking pace
 
 
@@ -41,7 +41,9 @@ def room_to_slip_in(road: Road, speed: float, leader: float, sideways: float) ->
 @inner
 def room_to_stay_ahead(me: Senses, follower: Track) -> float:
     """The least gap behind, given how both speeds are changing."""
-    gaining = follower.vx - me.speed + max(0.0, follower.ax) * 0.5 * ENTERING - min(0.0, me.acceleration)
+    gaining = (
+        follower.vx - me.speed + max(0.0, follower.ax) * 0.5 * ENTERING - 0.7 * min(0.0, me.acceleration)
+    )
     return 1.0 + ENTERING * max(0.0, gaining)
 
 
