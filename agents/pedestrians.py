@@ -2,7 +2,7 @@
 
 import math
 
-from passlane.agents.social_force import KERBSIDE, step_towards
+from passlane.agents.social_force import KERB_ROOM, KERBSIDE, step_towards
 from passlane.simulator.chance import draw
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -73,7 +73,9 @@ def walk_on(world: World, road: Road, sections: Table, actors: Table, order: Tab
             walk.until = world.time + GLANCE
             if _may_cross(world, road, sections, actors, order, rank):
                 _step_out(world, actors, order, rank)
-    if math.hypot(walk.goal_s - person.s, walk.goal_d - person.d) < 0.3:
+    # Nobody walks on the very edge of the kerb, so a goal there is met from a step back.
+    near_enough = 0.5 if 0 <= beyond_kerb(road, person.d) - KERB_ROOM < 0.05 else 0.3
+    if math.hypot(walk.goal_s - person.s, walk.goal_d - person.d) < near_enough:
         walk.phase = STANDING
     if walk.crosswalk != NOBODY and (walk.phase == CROSSING or walk.phase == WAITING):
         crosswalk = sections[walk.crosswalk]

@@ -36,6 +36,7 @@ from passlane.simulator.state import (
 )
 
 OUT_OF_MIND = 400.0  # m from the ego, within which no car in its direction appears or vanishes
+INSET = 200.0  # m
 OUT_OF_SIGHT = SIGHT + 100.0  # m ahead, where oncoming cars appear
 PEOPLE_BEHIND, PEOPLE_AHEAD = 60.0, 300.0  # m of pavement that is peopled, at least
 PAVEMENT_EACH = 3.0  # m of road per person, at least
@@ -118,7 +119,7 @@ def _new_driver(world: World, road: Road, car: Actor, from_kerb: int) -> None:
     driver.imposition = min(4.0 if rude else 2.0, 0.5 * road.grip)
     driver.next_thought = world.time + draw(world, 0.0, THINKING)
     driver.next_change = world.time + draw(world, 1.0, 4.0)
-    driver.served = NOBODY
+    driver.served, driver.blocker = NOBODY, 0
 
 
 @inner
@@ -179,7 +180,7 @@ def _slow_for(car: Actor, ahead: Actor) -> None:
     if car.direction * (ahead.s - car.s) > 0 and ahead.first_lane <= car.lane <= ahead.last_lane:
         gap = max(0.0, gap_between(car, ahead) - JAM_GAP)
         if stays_put(ahead):
-            gap = max(0.0, gap - room_to_pull_out(car))
+            gap = max(0.0, gap - room_to_pull_out(car) - car.length)
         along = max(0.0, car.direction * ahead.vs)
         car.speed = min(
             car.speed, gap / car.driver.time_gap, math.sqrt(along * along + 2 * car.driver.braking * gap)
@@ -258,8 +259,11 @@ def keep_around_ego(world: World, road: Road, sections: Table, actors: Table, or
             if actor.s < low and actor.first_lane > actor.last_lane:
                 _new_pedestrian(world, road, sections, actors, actor, high - draw(world, 0.0, 40.0))
             continue
+        rear, front = low, high
         if actor.direction > 0:
-            low, high = min(low, ego.s - OUT_OF_MIND), max(high, ego.s + OUT_OF_MIND)
+            # Room is looked for outwards, so starting a little inside keeps the stretch full to its ends.
+            rear, front = min(low + INSET, ego.s - OUT_OF_MIND), max(high - INSET, ego.s + OUT_OF_MIND)
+            low, high = min(low, rear), max(high, front)
         if actor.s < low - 20.0:
             # Oncoming cars arrive at random, so that there are long gaps as well as short ones.
             wait = (
@@ -267,9 +271,9 @@ def keep_around_ego(world: World, road: Road, sections: Table, actors: Table, or
                 if actor.direction < 0
                 else 0.0
             )
-            _put_back(world, road, sections, actors, order, actor, high + wait)
+            _put_back(world, road, sections, actors, order, actor, front + wait)
         elif actor.s > high + 20.0 and actor.direction > 0:
-            _put_back(world, road, sections, actors, order, actor, low)
+            _put_back(world, road, sections, actors, order, actor, rear)
 
 
 @inner

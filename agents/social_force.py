@@ -10,6 +10,8 @@ from passlane.simulator.state import PEDESTRIAN, Actor, World
 RELAXATION = 0.5  # s to reach the wanted velocity
 REPULSION = 3.0  # m/s² at contact
 RANGE = 0.35  # m over which repulsion falls by e
+SIDESTEP = 0.8  # m/s² for each m/s of closing speed
+BERTH = 0.9  # m at which people go round a vehicle
 COHESION = 0.5  # m/s² towards a companion who is more than TOGETHER away
 TOGETHER = 1.5  # m
 NOTICE = 4.0  # m
@@ -24,19 +26,23 @@ def step_towards(
     world: World, road: Road, actors: Table, order: Table, rank: int, to_s: float, to_d: float, crossing: bool
 ) -> None:
     person = actors[order[rank]]
-    distance = math.hypot(to_s - person.s, to_d - person.d)
-    urge = person.walk.pace / max(distance, 1.0)  # slows over the last metre
+    first, last = (
+        _within_notice(world, actors, order, rank, -1),
+        _within_notice(world, actors, order, rank, 1),
+    )
+    for at in range(first, last + 1):
+        other = actors[order[at]]
+        if other.speed < 0.1 and (other.kind != PEDESTRIAN or other.walk.lying):
+            to_s, to_d = _way_round(person, other, to_s, to_d, crossing)
+    urge = person.walk.pace / max(
+        math.hypot(to_s - person.s, to_d - person.d), 1.0
+    )  # slows over the last metre
     want_s, want_d = urge * (to_s - person.s), urge * (to_d - person.d)
     force_s, force_d = (want_s - person.vs) / RELAXATION, (want_d - person.vd) / RELAXATION
-    for way in (1, -1):
-        at = rank + way
-        while 0 <= at < world.actors and abs(at - rank) <= NEIGHBOURS:
-            other = actors[order[at]]
-            if abs(other.s - person.s) > NOTICE + world.longest:
-                break
-            push_s, push_d = _push(person, other, want_s, want_d)
+    for at in range(first, last + 1):
+        if at != rank:
+            push_s, push_d = _push(person, actors[order[at]], want_s, want_d)
             force_s, force_d = force_s + push_s, force_d + push_d
-            at += way
 
     vs, vd = person.vs + force_s * world.step, person.vd + force_d * world.step
     room = beyond_kerb(road, person.d + vd * world.step)
@@ -49,6 +55,17 @@ def step_towards(
     person.d += person.vd * world.step
     if person.speed > 0.2:
         person.yaw = math.atan2(person.vd, person.vs)
+
+
+@inner
+def _within_notice(world: World, actors: Table, order: Table, rank: int, way: int) -> int:
+    """The rank of the furthest neighbour up (+1) or down (-1) the road."""
+    s, at = actors[order[rank]].s, rank
+    while 0 <= at + way < world.actors and abs(at - rank) < NEIGHBOURS:
+        if abs(actors[order[at + way]].s - s) > NOTICE + world.longest:
+            break
+        at += way
+    return at
 
 
 @inner
@@ -67,10 +84,26 @@ def _push(person: Actor, other: Actor, want_s: float, want_d: float) -> tuple[fl
     strength = REPULSION * math.exp(min(1.5, ((0.6 if is_person else 0.7) - distance) / RANGE))
     if person.walk.group and person.walk.group == other.walk.group and distance > TOGETHER:
         return -COHESION * away_s, -COHESION * away_d
-    # Somebody who is walking into it sidesteps, round its nearer end, or else would stand there for ever.
-    head_on = max(0.0, -(want_s * away_s + want_d * away_d))
-    round_left = math.copysign(
-        1.0, (person.d - other.d) * away_s - (person.s - other.s) * away_d + want_d * away_s - want_s * away_d
-    )
-    sidestep = 0.5 * strength * head_on * round_left if is_person or other.speed < 0.1 else 0.0
+    sidestep = 0.0
+    if is_person:  # each bears away early from somebody who is coming at them
+        closing_s, closing_d = want_s - other.vs, want_d - other.vd
+        head_on = max(0.0, -(closing_s * away_s + closing_d * away_d))
+        side = math.copysign(1.0, closing_d * away_s - closing_s * away_d + 1e-9)
+        sidestep = side * SIDESTEP * head_on * (1 - distance / NOTICE)
     return strength * away_s - sidestep * away_d, strength * away_d + sidestep * away_s
+
+
+@inner
+def _way_round(person: Actor, box: Actor, to_s: float, to_d: float, crossing: bool) -> tuple[float, float]:
+    """Where to head so as to get past something that stands in the way. Forces alone would trap people."""
+    from_s, from_d = person.s - box.s, person.d - box.d
+    clear_s, clear_d = box.half_s + BERTH, box.half_d + BERTH
+    if abs(from_s) > clear_s + 1.5 or abs(from_d) > clear_d + 1.0:
+        return to_s, to_d
+    if crossing:
+        if from_d * (to_d - box.d) < 0 and abs(from_s) < clear_s - 0.3:
+            person.walk.cross_s = box.s + math.copysign(clear_s + 0.1, from_s)
+            return person.s + math.copysign(1.0, from_s), person.d
+    elif from_s * (to_s - box.s) < 0 and abs(from_s) > box.half_s and abs(from_d) < clear_d - 0.3:
+        return person.s, person.d + math.copysign(1.0, box.d)  # on the side away from the road
+    return to_s, to_d

@@ -21,7 +21,7 @@ from passlane.simulator.road import (
 from passlane.simulator.state import EPSILON, IDM, NOBODY, PEDESTRIAN, Actor, World
 
 THINKING = 0.5  # s between a driver's looks at the map and at other lanes
-LOOK = 250.0  # m ahead for stop lines
+LOOK = 250.0  # m ahead for stop lines and blocked lanes
 COURTESY = 3.0  # m/s² that a driver will brake for somebody who is only waiting to cross
 CRAWL = 3.0  # m/s
 CORNERING = 0.6  # of the grip, the most that a driver uses in a curve
@@ -55,7 +55,9 @@ def drive_traffic(
             loss = 0.0
             for lane in range(first, last + 1):
                 if nearest[VEHICLE, lane] != NOBODY:
-                    loss = max(loss, _crowding_in_lane(road, car, actors[nearest[VEHICLE, lane]], lane))
+                    loss = max(loss, _crowding_in_lane(car, actors[nearest[VEHICLE, lane]], lane))
+            if car.driver.blocker:
+                loss = max(loss, _crowding_by_blocker(car, actors[car.driver.blocker]))
             if world.time + EPSILON >= car.driver.next_thought:
                 _think(
                     world, road, sections[car.section], actors, order, rank, nearest[VEHICLE, car.lane], loss
@@ -82,16 +84,31 @@ def _set_acceleration(world: World, road: Road, car: Actor, loss: float) -> None
 
 
 @inner
-def _crowding_in_lane(road: Road, car: Actor, ahead: Actor, lane: int) -> float:
+def _crowding_in_lane(car: Actor, ahead: Actor, lane: int) -> float:
     # A driver who is leaving a lane ignores whoever there it has already steered clear of.
     if lane != car.lane and abs(ahead.d - car.d) > 0.5 * (ahead.width + car.width) + 0.3 + 0.02 * car.speed:
         return 0.0
-    loss = crowding_by(car, ahead)
-    if stays_put(ahead) and lane == car.lane and lanes_towards(road, car.direction) > 1:
-        # It stops short, if it can do so gently, to leave itself room to steer round.
-        short = crowding(car, gap_between(car, ahead) - room_to_pull_out(car), 0.0)
-        loss = max(loss, min(short, 1 + car.driver.braking / car.driver.acceleration))
-    return loss
+    return crowding_by(car, ahead)
+
+
+@inner
+def _crowding_by_blocker(car: Actor, blocker: Actor) -> float:
+    """A driver stops short, if it can do so gently, to leave itself room to steer round."""
+    short = crowding(car, gap_between(car, blocker) - room_to_pull_out(car) - car.length, 0.0)
+    return min(short, 1 + car.driver.braking / car.driver.acceleration)
+
+
+@inner
+def _find_blocker(world: World, actors: Table, order: Table, rank: int) -> int:
+    """The nearest vehicle ahead that has stopped for good in this driver's lane, even beyond a queue."""
+    car = actors[order[rank]]
+    rank += car.direction
+    while 0 <= rank < world.actors and abs(actors[order[rank]].s - car.s) < LOOK:
+        other = actors[order[rank]]
+        if other.first_lane <= car.lane <= other.last_lane and stays_put(other):
+            return int(order[rank])
+        rank += car.direction
+    return 0
 
 
 @inner
@@ -113,6 +130,7 @@ def _think(
     driver.cruise = min(driver.top_speed, driver.haste * allowed)
     if section.curvature:  # however hasty, it stays on the road
         driver.cruise = min(driver.cruise, math.sqrt(CORNERING * road.grip / abs(section.curvature)))
+    driver.blocker = 0
     if car.script.shifting or abs(lane_centre(road, car.lane) + car.offset - car.d) > 0.4:
         return
     car.signal = 0
@@ -128,6 +146,8 @@ def _think(
     )
     if world.time >= driver.next_change and driver.cruise > 0 and not (solid or boxed_in):
         choose_lane(world, road, actors, order, rank, loss)
+    if world.named > 1 and lanes_towards(road, car.direction) > 1:
+        driver.blocker = _find_blocker(world, actors, order, rank)
 
 
 @inner

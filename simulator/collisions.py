@@ -73,9 +73,10 @@ def _examine(world: World, road: Road, a: Actor, b: Actor, contacts: Table) -> N
     if a.kind == PEDESTRIAN and b.kind == PEDESTRIAN:  # people brush past each other unhurt
         return
     moment, normal_x, normal_y = first_touch(a, b)
-    if moment == NEVER or (moment < 0 and a.touched and b.touched):
+    if moment == NEVER or (a.touched and b.touched and (moment < 0 or a.last_touched == b.serial)):
         return
     a.touched = b.touched = True
+    a.last_touched = b.serial
     if a.serial == EGO:
         if world.ended:
             return

@@ -45,6 +45,7 @@ class Driver(Record):
     haste: float  # its speed as a multiple of the limit
     politeness: float  # MOBIL's weight on other drivers' loss
     imposition: float  # m/s² of braking that it will force on a new follower
+    blocker: int  # the row of a vehicle that it will have to steer round, or 0
     served: int  # the section whose stop sign it has stopped at
 
 
@@ -120,6 +121,7 @@ class Actor(Record):
     serial: int  # its identity; a background actor gets a new one when it is put back
     background: bool
     touched: bool
+    last_touched: int  # a serial
     left_behind: int  # 1 + the lane that the ego left to pass it, or 0
     driver: Driver
     sighting: Sighting
