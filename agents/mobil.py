@@ -4,7 +4,7 @@ from passlane.agents.idm import crowding_by, gap_between
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import Road
-from passlane.simulator.state import IDM, NOBODY, PEDESTRIAN, World
+from passlane.simulator.state import IDM, NOBODY, PEDESTRIAN, Actor, World
 
 THRESHOLD = 0.2  # m/s² that a change must gain
 KERB_BIAS = 0.25  # m/s² in favour of the lane nearer the kerb
@@ -43,8 +43,10 @@ def _cost_of_joining(world: World, actors: Table, order: Table, rank: int, lane:
             continue
         other = actors[row]
         behind, ahead = (car, other) if way > 0 else (other, car)
-        if other.direction != car.direction or gap_between(behind, ahead) < 1.0:
+        if other.kind == PEDESTRIAN or other.direction != car.direction or gap_between(behind, ahead) < 1.0:
             return UNSAFE
+        if way < 0 and other.speed < 0.1:  # it loses nothing, and may be waiting for this driver to go
+            continue
         # A driver who is not IDM may never brake, so the gap must last without their help.
         if behind.mover != IDM and gap_between(behind, ahead) < 4.0 * (behind.speed - ahead.speed):
             return UNSAFE
@@ -57,12 +59,17 @@ def _cost_of_joining(world: World, actors: Table, order: Table, rank: int, lane:
 
 @inner
 def _neighbour(world: World, actors: Table, order: Table, rank: int, lane: int, way: int) -> int:
-    """The nearest actor in a lane, or heading for it, up (+1) or down (-1) the road."""
+    """The nearest actor that takes up a lane, up (+1) or down (-1) the road."""
     s = actors[order[rank]].s
     rank += way
     while 0 <= rank < world.actors and abs(actors[order[rank]].s - s) < LOOK:
-        other = actors[order[rank]]
-        if other.first_lane <= lane <= other.last_lane or (other.lane == lane and other.kind != PEDESTRIAN):
-            return order[rank]
+        if takes_up(actors[order[rank]], lane):
+            return int(order[rank])
         rank += way
     return NOBODY
+
+
+@inner
+def takes_up(actor: Actor, lane: int) -> bool:
+    """Whether an actor is in a lane, or heading for it."""
+    return actor.first_lane <= lane <= actor.last_lane or (actor.lane == lane and actor.kind != PEDESTRIAN)

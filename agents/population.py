@@ -3,6 +3,7 @@
 import math
 
 from passlane.agents.idm import JAM_GAP, gap_between, room_to_pull_out
+from passlane.agents.mobil import takes_up
 from passlane.agents.pedestrians import DARTS, FALLS, NO_MISHAP, STOPS_HALFWAY, choose_crossing
 from passlane.agents.scripted import stays_put
 from passlane.agents.traffic import THINKING
@@ -141,9 +142,8 @@ def _set_off(road: Road, sections: Table, car: Actor) -> None:
 def _room_needed(behind: Actor, ahead: Actor) -> float:
     """The distance between centres at which nobody has to brake hard."""
     surplus = max(0.0, behind.speed * behind.speed - ahead.speed * ahead.speed)
-    following = behind.speed * behind.driver.time_gap + surplus / (
-        4 * min(MERGE_BRAKING, behind.driver.braking)
-    )
+    braking = MERGE_BRAKING if behind.kind == PEDESTRIAN else min(MERGE_BRAKING, behind.driver.braking)
+    following = behind.speed * behind.driver.time_gap + surplus / (4 * braking)
     if stays_put(ahead):
         following += room_to_pull_out(behind)
     swept = LONGEST_STEP * ahead.speed  # collisions look back over the tick before it appeared
@@ -191,7 +191,7 @@ def _slow_for(car: Actor, ahead: Actor) -> None:
 def _appear(road: Road, sections: Table, actor: Actor) -> None:
     actor.vs = actor.direction * actor.speed
     place(road, sections, actor)
-    actor.moved_x = actor.moved_y = 0.0
+    actor.moved_x = actor.moved_y = actor.turned = 0.0
 
 
 @inner
@@ -290,9 +290,7 @@ def _put_back(
     while rank < world.actors:
         other = actors[order[rank if outwards > 0 else world.actors - 1 - rank]]
         rank += 1
-        if other.serial != car.serial and min(other.first_lane, other.lane) <= car.lane <= max(
-            other.last_lane, other.lane
-        ):
+        if other.serial != car.serial and takes_up(other, car.lane):
             behind, ahead = (other, car) if outwards == car.direction else (car, other)
             if -_room_needed(ahead, behind) < outwards * (car.s - other.s) < _room_needed(behind, ahead):
                 speed = car.speed if outwards == car.direction else min(car.speed, other.speed)

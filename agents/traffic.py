@@ -152,9 +152,9 @@ def _think(
 
 @inner
 def _crowding_by_person(car: Actor, person: Actor) -> float:
-    """Stop for anyone ahead in the lane. For one beside the bonnet it is too late, and they wait instead."""
+    """Stop for anyone ahead in the lane. For one beside the bonnet it is too late, except at a crawl."""
     gap = gap_between(car, person)
-    return crowding(car, gap, 0.0) if gap > 0 else 0.0
+    return crowding(car, gap, 0.0) if gap > 0 or car.speed < CRAWL else 0.0
 
 
 @inner
@@ -186,5 +186,5 @@ def keep_lane(road: Road, section: Section, car: Actor) -> float:
     bend = car.direction * curvature_at(section, car.s + 0.1 * car.vs)
     bend *= 1 + car.direction * bend * car.d
     error = clamp(car.direction * (lane_centre(road, car.lane) + car.offset - car.d), -2.2, 2.2)
-    per_metre = 1 / max(1.1 * car.speed, 0.8 * car.length)
+    per_metre = 1 / max(1.1 * car.speed, 1.5 + 0.45 * car.length)
     return bend + per_metre * (error * per_metre - 2 * car.yaw)

@@ -24,7 +24,7 @@ def scramble(key: np.uint64, count: np.uint64) -> np.uint64:
 @inner
 def fraction(bits: np.uint64) -> float:
     """Random bits as a number in [0, 1)."""
-    return (bits >> _11) * 2.0**-53  # type: ignore[return-value]
+    return (bits >> _11) * 2.0**-53
 
 
 @inner

@@ -9,22 +9,40 @@ from passlane.simulator.road import Road
 from passlane.simulator.state import COLLISION, EGO, PEDESTRIAN, Actor, World
 
 NEVER = 2.0  # a moment later than any in the tick
+SWING = 0.04  # m that the ends of two boxes may turn through in one piece of a tick
+MAX_PIECES = 16
 
 
 @inner
 def first_touch(a: Actor, b: Actor) -> tuple[float, float, float]:
     """When in the last tick (0 to 1) two boxes met, and the direction from a to b in which they did.
 
-    The boxes slide in straight lines. They overlap while their shadows overlap on all four of their
-    axes, so the moment is the latest of the four entries. It is negative if they overlapped before.
+    The moment is negative if they overlapped before. A tick in which they turn is taken in pieces.
     """
-    slide_x, slide_y = b.moved_x - a.moved_x, b.moved_y - a.moved_y
-    start_x, start_y = b.x - a.x - slide_x, b.y - a.y - slide_y
+    swing = 0.5 * (abs(a.turned) * a.length + abs(b.turned) * b.length)
+    pieces = min(MAX_PIECES, 1 + int(swing / SWING))
+    for piece in range(pieces):
+        entry, normal_x, normal_y = _slide(a, b, 1 - piece / pieces, 1 / pieces)
+        if entry != NEVER:
+            return (piece + (max(0.0, entry) if piece else entry)) / pieces, normal_x, normal_y
+    return NEVER, 0.0, 0.0
+
+
+@inner
+def _slide(a: Actor, b: Actor, ago: float, span: float) -> tuple[float, float, float]:
+    """The same for a span of the tick that began `ago` ticks back, in which the boxes slide straight.
+
+    They overlap while their shadows overlap on all four of their axes, so they meet at the latest entry.
+    """
+    moved_x, moved_y = b.moved_x - a.moved_x, b.moved_y - a.moved_y
+    slide_x, slide_y = span * moved_x, span * moved_y
+    start_x, start_y = b.x - a.x - ago * moved_x, b.y - a.y - ago * moved_y
+    a_heading, b_heading = a.heading - (ago - span / 2) * a.turned, b.heading - (ago - span / 2) * b.turned
     entry, leaving, normal_x, normal_y = -math.inf, math.inf, 1.0, 0.0
     for side in range(4):
-        angle = (a.heading if side < 2 else b.heading) + (side % 2) * 0.5 * math.pi
+        angle = (a_heading if side < 2 else b_heading) + (side % 2) * 0.5 * math.pi
         axis_x, axis_y = math.cos(angle), math.sin(angle)
-        reach = _shadow(a, angle) + _shadow(b, angle)
+        reach = _shadow(a, a_heading - angle) + _shadow(b, b_heading - angle)
         start = start_x * axis_x + start_y * axis_y
         slide = slide_x * axis_x + slide_y * axis_y
         if abs(slide) < 1e-9:
@@ -42,8 +60,7 @@ def first_touch(a: Actor, b: Actor) -> tuple[float, float, float]:
 
 
 @inner
-def _shadow(box: Actor, angle: float) -> float:
-    turn = box.heading - angle
+def _shadow(box: Actor, turn: float) -> float:
     return 0.5 * (box.length * abs(math.cos(turn)) + box.width * abs(math.sin(turn)))
 
 

@@ -78,7 +78,8 @@ def place(road: Road, sections: Table, actor: Actor) -> None:
     x, y, heading = pose_at(sections[actor.section], actor.s, actor.d)
     actor.moved_x, actor.moved_y = x - actor.x, y - actor.y
     actor.x, actor.y = x, y
-    actor.heading = heading + actor.yaw + (math.pi if actor.direction < 0 else 0.0)
+    heading += actor.yaw + (math.pi if actor.direction < 0 else 0.0)
+    actor.heading, actor.turned = heading, heading - actor.heading
     sin, cos = sin_cos(actor.yaw)
     actor.half_s = 0.5 * (actor.length * abs(cos) + actor.width * abs(sin))
     actor.half_d = 0.5 * (actor.length * abs(sin) + actor.width * abs(cos))

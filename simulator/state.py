@@ -105,6 +105,7 @@ class Actor(Record):
     heading: float  # rad from +x
     moved_x: float  # m during the last tick
     moved_y: float  # m
+    turned: float  # rad
     length: float  # m
     width: float  # m
     offset: float  # m left of its lane's centre that it keeps to

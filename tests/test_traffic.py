@@ -164,6 +164,12 @@ def test_background_traffic_never_crashes_or_leaves_the_road(crowd):
     assert abs(trace["d"][(trace["kind"] != "pedestrian") & (trace["name"] != "ego")]).max() < widest + 0.3
 
 
+def test_cars_that_are_put_back_among_people_land_on_the_road():
+    traffic = {"count": 20, "oncoming": 20, "pedestrians": 300, "jaywalkers": 0.5}
+    trace = drive(road=TOWN | {"lanes": 2}, ego={"s": 700, "speed": 10}, traffic=traffic, duration=90).trace
+    assert np.isfinite(trace["x"]).all() and len(set(trace["name"][trace["kind"] == "car"])) > 45
+
+
 def test_background_cars_keep_their_number_and_density_and_appear_far_away():
     traffic = {"count": 50, "spacing": 25}
     trace = drive(road=HIGHWAY, ego={"s": 5000, "speed": 20}, traffic=traffic, duration=200).trace

@@ -93,7 +93,7 @@ def _take_position(road: Road, sections: Table, actor: Actor) -> None:
         actor.yaw = math.copysign(0.5 * math.pi, lane_centre(road, 0) - actor.d)
         actor.lane = clamp(lane_at(road, actor.d), 0, road.total_lanes - 1)
     place(road, sections, actor)
-    actor.moved_x = actor.moved_y = 0.0
+    actor.moved_x = actor.moved_y = actor.turned = 0.0
     if actor.mover == IDM and actor.driver.top_speed > 0:
         insist_on(sections[actor.section], actor, actor.driver.top_speed)
     elif actor.mover == IDM:
