@@ -1,6 +1,7 @@
 """Lane changes by MOBIL (Kesting, Treiber and Helbing, 2007)."""
 
-from passlane.agents.idm import crowding_by, gap_between
+from passlane.agents.idm import crowding_by, gap_between, room_to_pull_out
+from passlane.agents.scripted import stays_put
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import Road
@@ -22,14 +23,39 @@ def choose_lane(world: World, road: Road, actors: Table, order: Table, rank: int
     for lane in range(car.lane - 1, car.lane + 2, 2):
         bias = KERB_BIAS * (car.lane - lane) * car.direction
         relief = car.driver.acceleration * loss + bias
-        if low <= lane <= high and relief > best:
+        if low <= lane <= high and relief > best and not _blocked_sooner(world, actors, order, rank, lane):
             gain = relief + _cost_of_joining(world, actors, order, rank, lane)
             if gain > best:
                 best, chosen = gain, lane
     if chosen != car.lane:
         car.signal = int(road.side) * (chosen - car.lane)
-        car.lane = chosen
+        car.lane, car.driver.blocker = chosen, 0
         car.driver.next_change = world.time + REST
+
+
+@inner
+def find_blocker(world: World, actors: Table, order: Table, rank: int, lane: int) -> int:
+    """The nearest vehicle ahead that has stopped for good in a lane, even beyond a queue; else 0."""
+    if world.named == 1:  # the background never stops for good
+        return 0
+    car = actors[order[rank]]
+    rank += car.direction
+    while 0 <= rank < world.actors and abs(actors[order[rank]].s - car.s) < LOOK:
+        other = actors[order[rank]]
+        if other.first_lane <= lane <= other.last_lane and stays_put(other):
+            return int(order[rank])
+        rank += car.direction
+    return 0
+
+
+@inner
+def _blocked_sooner(world: World, actors: Table, order: Table, rank: int, lane: int) -> bool:
+    car, there = actors[order[rank]], find_blocker(world, actors, order, rank, lane)
+    if not there or not car.driver.blocker:
+        return there != 0
+    return gap_between(car, actors[there]) < gap_between(car, actors[car.driver.blocker]) + room_to_pull_out(
+        car
+    )
 
 
 @inner

@@ -3,8 +3,8 @@
 import math
 
 from passlane.agents.idm import JAM_GAP, crowding, crowding_by, free_road, gap_between, room_to_pull_out
-from passlane.agents.mobil import choose_lane
-from passlane.agents.scripted import ramp_within_idm, stays_put
+from passlane.agents.mobil import choose_lane, find_blocker
+from passlane.agents.scripted import ramp_within_idm
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import (
@@ -21,7 +21,7 @@ from passlane.simulator.road import (
 from passlane.simulator.state import EPSILON, IDM, NOBODY, PEDESTRIAN, Actor, World
 
 THINKING = 0.5  # s between a driver's looks at the map and at other lanes
-LOOK = 250.0  # m ahead for stop lines and blocked lanes
+LOOK = 250.0  # m ahead for stop lines
 COURTESY = 3.0  # m/s² that a driver will brake for somebody who is only waiting to cross
 CRAWL = 3.0  # m/s
 CORNERING = 0.6  # of the grip, the most that a driver uses in a curve
@@ -99,19 +99,6 @@ def _crowding_by_blocker(car: Actor, blocker: Actor) -> float:
 
 
 @inner
-def _find_blocker(world: World, actors: Table, order: Table, rank: int) -> int:
-    """The nearest vehicle ahead that has stopped for good in this driver's lane, even beyond a queue."""
-    car = actors[order[rank]]
-    rank += car.direction
-    while 0 <= rank < world.actors and abs(actors[order[rank]].s - car.s) < LOOK:
-        other = actors[order[rank]]
-        if other.first_lane <= car.lane <= other.last_lane and stays_put(other):
-            return int(order[rank])
-        rank += car.direction
-    return 0
-
-
-@inner
 def _think(
     world: World,
     road: Road,
@@ -130,7 +117,8 @@ def _think(
     driver.cruise = min(driver.top_speed, driver.haste * allowed)
     if section.curvature:  # however hasty, it stays on the road
         driver.cruise = min(driver.cruise, math.sqrt(CORNERING * road.grip / abs(section.curvature)))
-    driver.blocker = 0
+    if lanes_towards(road, car.direction) > 1:
+        driver.blocker = find_blocker(world, actors, order, rank, car.lane)
     if car.script.shifting or abs(lane_centre(road, car.lane) + car.offset - car.d) > 0.4:
         return
     car.signal = 0
@@ -146,8 +134,6 @@ def _think(
     )
     if world.time >= driver.next_change and driver.cruise > 0 and not (solid or boxed_in):
         choose_lane(world, road, actors, order, rank, loss)
-    if world.named > 1 and lanes_towards(road, car.direction) > 1:
-        driver.blocker = _find_blocker(world, actors, order, rank)
 
 
 @inner

@@ -59,7 +59,7 @@ def _act(world: World, road: Road, sections: Table, event: Event, actor: Actor) 
         script.shifting = script.to_d != script.from_d
         if script.shifting and event.signals:
             actor.signal = 1 if script.to_d > script.from_d else -1
-        actor.driver.next_change = math.inf  # it stays where it was sent
+        actor.driver.next_change, actor.driver.blocker = math.inf, 0  # it stays where it was sent
     elif event.action == WALK:
         actor.walk.phase, actor.walk.goal_d, actor.walk.pace = HEEDLESS, event.value, event.rate
         actor.walk.lying, actor.length = False, actor.width
