@@ -79,6 +79,24 @@ def two_way(seed: int) -> Episode:
     }
 
 
+def racing(seed: int) -> Episode:
+    """The vehicle being passed speeds up at the worst moment, while an oncoming car leaves little to spare."""
+    random = np.random.default_rng(seed)
+    limit = random.uniform(16, 28)
+    slow, length = limit * random.uniform(0.3, 0.75), random.choice([4.5, 12.0, 16.5])
+    passing = 5.0 + (length + 12 + 1.5 * slow) / (limit - slow) + (limit - slow) / 4
+    leader = {"name": "leader", "s": 55 + 1.5 * slow + length / 2, "speed": slow, "length": length}
+    car = {"name": "car", "oncoming": True, "s": 50 + 2 * limit * passing * random.uniform(0.9, 1.5), "speed": limit}
+    race = {"to": limit * random.uniform(0.85, 1.15), "rate": random.uniform(0.5, 3.5)}
+    return {
+        "duration": passing * 1.6 + 3,
+        "road": {"length": 4000, "oncoming_lanes": 1, "speed_limit": limit},
+        "ego": {"s": 50, "speed": slow},
+        "vehicles": [vehicle | {"driver": "scripted"} for vehicle in (leader, car)],
+        "events": [{"when": {"ego_changes_lane": True, "delay": random.uniform(0, 0.7 * passing)}, "actor": "leader", "speed": race}],
+    }
+
+
 def highway(seed: int) -> Episode:
     """Scripted cars at their own speeds in every lane, which change lanes and brake without looking."""
     random = np.random.default_rng(seed)

@@ -11,7 +11,6 @@ from passlane.decision.scene.intents import read_intents
 from passlane.decision.scene.lanes import survey_lanes
 from passlane.decision.scene.passing import plan_pass
 from passlane.decision.scene.path import scan_path
-from passlane.decision.scene.rollouts import FALLING_BACK
 from passlane.decision.scene.surroundings import read_map
 from passlane.perception.tracks import Senses
 from passlane.simulator.jit import inner, kernel
@@ -19,7 +18,7 @@ from passlane.simulator.records import Table
 from passlane.simulator.state import NOBODY
 
 BLOCKING = 1.5  # m/s; what is slower is an obstruction, which every driver wants to get round
-DESPERATE = 0.6  # s to spare in an abort, below which comfort no longer counts
+DESPERATE = 1.0  # s to spare in an abort, below which comfort no longer counts
 SUPPLIED = len(FEATURES)
 AT_MOST = sum(guard.at_most << number for number, guard in enumerate(GUARDS))
 
@@ -80,7 +79,7 @@ def _ask_driver(
 def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> None:
     """Sound the collision warning, which comes at a lower threat than emergency braking does."""
     trapped = scene.abort_spare < DESPERATE and scene.abort_cost < scene.pass_cost
-    if scene.astray and trapped and me.speed > scene.abort_speed + FALLING_BACK:
+    if scene.astray and trapped and me.speed > scene.abort_speed + 3.0:
         scene.threat = scene.urgency = max(scene.threat, 2 * scene.max_braking)
     warns = scene.threat >= scene.max_braking * min(1.0, config.warning_braking / config.max_braking)
     settled = not warns and me.acceleration > -config.braking

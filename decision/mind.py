@@ -92,6 +92,9 @@ class Scene(Record):
     behind_out: Gap
     ahead_home: Gap  # in the lane that it would return to
     behind_home: Gap
+    entry_time: float  # s that it would take to be wholly in that lane
+    entering: bool  # it is already steering into it
+    raced: bool  # whoever it has passed is gaining speed or keeping up
     beside_home: Gap  # the least that lets it back in at all
     chased: float  # s until somebody behind in the lane that it is in would run into it
     free_time: float  # s for which that lane stays free

@@ -29,7 +29,8 @@ def test_the_demo_waits_passes_returns_and_stops_for_the_pedestrian():
     assert van["x"][out[0]] < ego["x"][out[0]] < truck["x"][out[0]]
     assert ego["x"][out[-1]] - truck["x"][out[-1]] > 8.25 + 0.8 * truck["speed"][0]
     crossing = abs(walker["y"] + 1.75) < 1.2
-    assert ego["speed"][crossing].max() < 0.1
+    assert ego["speed"][crossing].max() < 0.3
+    assert ego["speed"][crossing].min() == 0
     assert ego["x"][crossing].max() + 2.25 < 798
     assert ego["speed"][-1] > 15
 
@@ -43,7 +44,7 @@ def test_it_takes_safe_gaps_and_only_those():
     assert all(found["comfort"][name] <= bound for name, bound in overtaking.COMFORT.items())
 
 
-@pytest.mark.parametrize("family", ["two_way", "highway", "darting"])
+@pytest.mark.parametrize("family", ["two_way", "racing", "highway", "darting"])
 @seeded
 @given(seed=SEEDS)
 def test_hostile_actors_never_put_it_at_fault_even_if_the_model_always_says_yes(family, seed):

@@ -3,9 +3,10 @@
 import math
 
 from passlane.decision.config import Config
-from passlane.decision.kinematics import gap_to, lane_y, tighten
+from passlane.decision.kinematics import gap_to, lane_y, tighten, time_to_shift
 from passlane.decision.mind import PASS, PULL_OUT, Gap, Mind, Scene
 from passlane.decision.scene.room import (
+    BUMPER,
     COMMITTED,
     room_ahead,
     room_behind,
@@ -61,9 +62,11 @@ def survey_lanes(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene
     _survey(road, me, tracks, lane, me.speed, COMMITTED, scene.ahead_home, scene.behind_home, config)
     # The usual, wider gaps are a courtesy, kept while nobody is coming and no gap is about to be missed.
     pressed = scene.oncoming_gap - scene.pass_time < 2 * config.oncoming_margin
-    pressed |= scene.ahead_home.has < scene.ahead_home.needs + 2 * me.speed
+    pressed |= scene.raced or scene.ahead_home.has < scene.ahead_home.needs + 2 * me.speed
     if not (scene.two_way and scene.astray and pressed) and scene.chased >= config.closing_time:
         _survey(road, me, tracks, lane, me.speed, 1.0, scene.ahead_home, scene.behind_home, config)
+    elif scene.raced:
+        scene.behind_home.needs = min(scene.behind_home.needs, BUMPER)  # and there is room_beside
 
 
 @inner
@@ -114,6 +117,8 @@ def _weigh_home_lane(
     scene.free_time = scene.past_target = scene.beside_home.has = math.inf
     scene.beside_home.needs = 0.0
     sideways = me.y + me.half_y - lane_y(road, lane) - 0.5 * road.lane_width
+    scene.entry_time = 0.3 + time_to_shift(road, config, sideways, -me.vy)
+    scene.entering, scene.raced = scene.astray and mind.drive.lane == lane, False
     held_to = scene.cruise_speed - config.min_speed_gain
     if scene.leader_gap <= scene.leader_reach and not scene.astray:
         held_to = min(held_to, scene.leader_speed + config.min_speed_gain)
@@ -125,7 +130,8 @@ def _weigh_home_lane(
         if track.serial == mind.target:
             scene.past_target = -track.x - track.half_x - me.half_x
         if track.x <= 0:
-            tighten(scene.beside_home, gap, room_to_stay_ahead(me, track))
+            tighten(scene.beside_home, gap, room_to_stay_ahead(me, track, scene.entry_time, scene.entering))
+            scene.raced |= track.serial == mind.target and (track.ax > 0.3 or track.vx > me.speed - 1.0)
             continue
         tighten(scene.beside_home, gap, room_to_slip_in(road, me.speed, track.vx, sideways))
         if track.vx < held_to:

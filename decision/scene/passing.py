@@ -108,7 +108,7 @@ def _plan_in_oncoming_lane(
     way, top = _choose_speed(road, sections, me, tracks, target, margin, mind, scene, config)
     scene.pass_time, scene.pass_distance, scene.planned_speed = way.time, way.distance, top
     scene.oncoming_gap = way.time + _spare(road, me, tracks, way, scene, config)
-    scene.pass_cost = way.distance + limit * way.time if way.time < config.pass_timeout else math.inf
+    scene.pass_cost = way.distance + limit * way.time
     _keep_ahead_of_followers(road, me, tracks, way, mind, scene, config)
 
     # Unseen road may hold a car at the limit. The pass must be safe from it once it cannot be aborted.

@@ -27,7 +27,7 @@ from passlane.simulator.state import NOBODY
 INSTANT = 0.2  # s between the points of a rollout
 TREND = 2.5  # s for which another's acceleration is expected to last; twice that before it commits itself
 BRAKING = 0.4  # m/s², from which somebody ahead is expected to come to a stop
-FALLING_BACK = 6.0  # m/s slower than the leader, at most, in an abort
+FALLING_BACK = 10.0  # m/s slower than the leader, at most, in an abort
 
 
 class WayOut(NamedTuple):
@@ -86,12 +86,12 @@ def abort(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, confi
     intrusion = me.y + me.half_y + outwards * (0.4 + 0.5 * outwards / sideways_limit(road, config))
     if intrusion <= 0:
         return WayOut(0.0, 0.0, me.speed, 0)
-    row, slack = _gap_to_drop_into(road, me, tracks, lane_y(road, mind.home), config)
+    row, slack = _gap_to_drop_into(road, me, tracks, lane_y(road, mind.home), scene, config)
     time, x, speed, acceleration = 0.0, 0.0, me.speed, me.acceleration
     change = config.jerk * INSTANT
     while row != NOBODY:
         track = tracks[row]
-        travelled, its_speed = _foresee(track, time, math.inf if track.ax < -BRAKING else 0.5 * TREND)
+        travelled, its_speed = _foresee(track, time, math.inf if track.ax < -BRAKING else TREND)
         gap = gap_to(me, track) + travelled - x
         needs = room_to_slip_in(road, speed, its_speed, intrusion)
         # It falls back only as fast as it can make up again before the next one behind is upon it.
@@ -105,7 +105,7 @@ def abort(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, confi
         if time == 0:
             scene.abort_speed = wanted
         if time > config.pass_timeout:
-            return WayOut(time, math.inf, speed, 0)
+            break
         wanted = clamp(
             2 * config.speed_gain * (wanted - settling_speed(speed, acceleration, config)),
             -scene.max_braking,
@@ -121,12 +121,15 @@ def abort(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, confi
 
 
 @inner
-def _gap_to_drop_into(road: Road, me: Senses, tracks: Table, y: float, config: Config) -> tuple[int, float]:
+def _gap_to_drop_into(
+    road: Road, me: Senses, tracks: Table, y: float, scene: Scene, config: Config
+) -> tuple[int, float]:
     """The track to get behind, and how much longer the gap there is than it needs."""
     behind, row = NOBODY, _next_in_lane(me, tracks, -1, 1, y, config)
-    while row != NOBODY and -tracks[row].x - tracks[row].half_x - me.half_x >= room_to_stay_ahead(
-        me, tracks[row]
-    ):
+    while row != NOBODY:
+        lead = -tracks[row].x - tracks[row].half_x - me.half_x
+        if lead < room_to_stay_ahead(me, tracks[row], scene.entry_time, scene.entering):
+            break
         behind, row = row, _next_in_lane(me, tracks, row, 1, y, config)
     while row != NOBODY and behind != NOBODY:
         ahead, follower = tracks[row], tracks[behind]

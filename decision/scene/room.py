@@ -39,12 +39,11 @@ def room_to_slip_in(road: Road, speed: float, leader: float, sideways: float) ->
 
 
 @inner
-def room_to_stay_ahead(me: Senses, follower: Track) -> float:
-    """The least gap behind, given how both speeds are changing."""
-    gaining = (
-        follower.vx - me.speed + max(0.0, follower.ax) * 0.5 * ENTERING - 0.7 * min(0.0, me.acceleration)
-    )
-    return 1.0 + ENTERING * max(0.0, gaining)
+def room_to_stay_ahead(me: Senses, follower: Track, time: float, entering: bool) -> float:
+    """The least gap behind: what the follower gains in the time left to get in. Once entering, it cuts it finer."""
+    gaining = max(0.0, follower.ax) - 0.5 * min(0.0, me.acceleration)
+    gained = (follower.vx - me.speed + 0.5 * gaining * time) * time
+    return (0.3 if entering else BUMPER) + max(0.0, gained)
 
 
 @inner
