@@ -80,20 +80,31 @@ def two_way(seed: int) -> Episode:
 
 
 def racing(seed: int) -> Episode:
-    """The vehicle being passed speeds up at the worst moment, while an oncoming car leaves little to spare."""
+    """The vehicle being passed speeds up at the worst moment, with little to spare for oncoming."""
     random = np.random.default_rng(seed)
     limit = random.uniform(16, 28)
     slow, length = limit * random.uniform(0.3, 0.75), random.choice([4.5, 12.0, 16.5])
     passing = 5.0 + (length + 12 + 1.5 * slow) / (limit - slow) + (limit - slow) / 4
     leader = {"name": "leader", "s": 55 + 1.5 * slow + length / 2, "speed": slow, "length": length}
-    car = {"name": "car", "oncoming": True, "s": 50 + 2 * limit * passing * random.uniform(0.9, 1.5), "speed": limit}
+    car = {
+        "name": "car",
+        "oncoming": True,
+        "s": 50 + 2 * limit * passing * random.uniform(0.9, 1.5),
+        "speed": limit,
+    }
     race = {"to": limit * random.uniform(0.85, 1.15), "rate": random.uniform(0.5, 3.5)}
     return {
         "duration": passing * 1.6 + 3,
         "road": {"length": 4000, "oncoming_lanes": 1, "speed_limit": limit},
         "ego": {"s": 50, "speed": slow},
         "vehicles": [vehicle | {"driver": "scripted"} for vehicle in (leader, car)],
-        "events": [{"when": {"ego_changes_lane": True, "delay": random.uniform(0, 0.7 * passing)}, "actor": "leader", "speed": race}],
+        "events": [
+            {
+                "when": {"ego_changes_lane": True, "delay": random.uniform(0, 0.7 * passing)},
+                "actor": "leader",
+                "speed": race,
+            }
+        ],
     }
 
 
@@ -163,7 +174,7 @@ def darting(seed: int) -> Episode:
 
 
 def braking_would_avoid(trace: np.ndarray, grip: float, delay: float = 0.3) -> bool:
-    """Replay a darting episode with the ego braking fully `delay` after the person starts, and check for contact."""
+    """Replay a darting episode with the ego braking fully `delay` after the person starts."""
     ego, person = (trace[trace["name"] == name] for name in ("ego", "person"))
     start = max(0, int(np.argmax(person["y"] != person["y"][0])) - 1)
     time = np.arange(0, 12, 0.005)

@@ -58,7 +58,7 @@ def random_episode(seed: int) -> dict[str, Any]:
 
 
 def offers_safe_gap(episode: dict[str, Any]) -> bool:
-    """Could a car that follows at 1 s pass, at some moment after catching up, and be back with 2 s to spare?"""
+    """Could a car that has caught up and follows at 1 s ever pass, and be 1 s ahead with 2 s to spare?"""
     leader, *oncoming = episode["vehicles"]
     limit, slow = episode["road"]["speed_limit"], leader["speed"]
     behind = slow + (leader["length"] + 4.5) / 2
@@ -146,18 +146,13 @@ def main(episodes: int = 2000, first: int = 0) -> bool:
         taken = 1 - len(found["missed"]) / found["offered"]
         print(f"{name}, {episodes:,} episodes:")
         print(
-            f"  collisions {found['collisions']}, at fault {len(found['at fault'])} {found['at fault'][:10] or ''}"
+            f"  collisions {found['collisions']}, at fault {len(found['at fault'])}", *found["at fault"][:9]
         )
         print(f"  {found['offered'] / episodes:.1%} offer a safe gap; it overtook in {taken:.1%} of those")
-        print(
-            f"  aborts {found['aborts']}, emergencies {found['emergencies']}, least time to collision {found['least ttc']:.2f} s"
-        )
-        print(
-            "  "
-            + ", ".join(
-                f"{key} {value:.2f} (bound {COMFORT[key]})" for key, value in found["comfort"].items()
-            )
-        )
+        print(f"  aborts {found['aborts']}, emergencies {found['emergencies']}")
+        print(f"  least time to collision {found['least ttc']:.2f} s")
+        for key, value in found["comfort"].items():
+            print(f"  {key} {value:.2f}, bound {COMFORT[key]}")
         met &= not found["at fault"] and taken >= 0.9 and 2 * found["offered"] >= episodes
         met &= all(value <= COMFORT[key] for key, value in found["comfort"].items())
     return met

@@ -27,13 +27,20 @@ def faults(family: str, episode: hostile.Episode, result: passlane.Result) -> li
     found += [
         f"{name} out of bounds" for name, value in discomfort(result.trace).items() if value > COMFORT[name]
     ]
-    if family == "racing" and summary["min_ttc"] is not None and summary["min_ttc"] < 0.5 and not summary["collisions"]:
+    if (
+        family == "racing"
+        and summary["min_ttc"] is not None
+        and summary["min_ttc"] < 0.5
+        and not summary["collisions"]
+    ):
         found.append("under 0.5 s from the oncoming car")
     return found + ["over a solid line"] * summary["solid_lines_crossed"]
 
 
 def main(
-    episodes: int = 2000, first: int = 0, families: tuple[str, ...] = ("two_way", "racing", "highway", "darting")
+    episodes: int = 2000,
+    first: int = 0,
+    families: tuple[str, ...] = ("two_way", "racing", "highway", "darting"),
 ) -> bool:
     clean, keen = True, always_yes()
     for family in families:

@@ -122,13 +122,13 @@ def chart_from(document: Document, guards: Mapping[str, PythonGuard]) -> Chart:
 
 
 def build_machine(spec: ChartSpec) -> Any:
-    """The library's machine, with one trigger, `tick`. `tick(fired)` appends the number of the one that fires."""
+    """The library's machine. Its one trigger, `tick(fired)`, appends the fired transition's number."""
     machine = Machine(
         None, _nested(spec.states), initial=spec.initial, auto_transitions=False, ignore_invalid_triggers=True
     )
     for number, rule in enumerate(spec.transitions):
         machine.add_transition(
-            "tick", rule.source, rule.dest, rule.conditions, rule.unless, before=_Note(number)
+            "tick", rule.source, rule.dest, [*rule.conditions], [*rule.unless], before=_Note(number)
         )
     return machine
 
@@ -155,7 +155,7 @@ def _nested(states: list[StateSpec]) -> list[Any]:
 
 
 def _edges_from(machine: Any, leaf: str) -> Iterator[Edge]:
-    """The leaf's own transitions, then each ancestor's outwards, which is the order that the library tries."""
+    """The leaf's own transitions, then each ancestor's outwards, as the library tries them."""
     declared = machine.events["tick"].transitions if machine.events else {}
     source = leaf
     while source:

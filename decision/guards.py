@@ -212,7 +212,7 @@ def worth_returning(road: Road, me: Senses, mind: Mind, scene: Scene, config: Co
 
 @guard("time until it is run into from behind", "s")
 def not_chased(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    """A blow in the middle of a lane change is worse than a square one, so it starts none that it cannot finish."""
+    """A blow in mid-change is worse than a square one, so it starts no change that it cannot finish."""
     return scene.chased, -math.inf if scene.two_way and scene.astray else ESCAPE_TIME
 
 
@@ -223,7 +223,7 @@ def may_move_in(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config
 
 @guard("lanes to move in by", facts=("it is in the lane that it keeps to", "it has a lane to move in to"))
 def out_of_position(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    """It has a lane to go back to, or something is standing in this one and the kerb side is the way round."""
+    """It has a lane to go back to, or this one is blocked and the kerb side is the way round."""
     blocked = scene.leader_gap <= scene.leader_reach and scene.leader_speed < 1.0
     return float(mind.home - (0 if blocked else mind.preferred)), 1.0
 

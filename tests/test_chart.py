@@ -100,7 +100,8 @@ def test_guards_are_checked_in_the_order_that_they_are_named_in():
 def test_a_chart_that_loops_takes_one_transition_a_tick(tmp_path):
     path = tmp_path / "loop.yaml"
     path.write_text(
-        "{initial: cruise, states: [cruise, follow], transitions: [{source: cruise, dest: follow}, {source: follow, dest: cruise}]}"
+        "{initial: cruise, states: [cruise, follow],"
+        " transitions: [{source: cruise, dest: follow}, {source: follow, dest: cruise}]}"
     )
     result = drive(duration=5, options={"chart": path})
     assert len(result.transitions) == 50

@@ -95,7 +95,7 @@ def _find_leader(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene
 def _weigh_passing_lane(
     road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config
 ) -> None:
-    """How much faster it could go there. Room ahead is worth speed, since it can be used up over some seconds."""
+    """How much faster it could go there. Room ahead is worth speed, since it can be used up."""
     speed = scene.cruise_speed
     for row in range(0 if scene.two_way else me.tracks):
         track = tracks[row]
@@ -113,7 +113,7 @@ def _weigh_passing_lane(
 def _weigh_home_lane(
     road: Road, me: Senses, tracks: Table, lane: int, mind: Mind, scene: Scene, config: Config
 ) -> None:
-    """Whether it is past its target, whether there is room to get in at all, and how long the lane stays free."""
+    """Whether it is past its target, whether it can get in at all, and how long the lane stays free."""
     scene.free_time = scene.past_target = scene.beside_home.has = math.inf
     scene.beside_home.needs = 0.0
     sideways = me.y + me.half_y - lane_y(road, lane) - 0.5 * road.lane_width

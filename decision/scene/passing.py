@@ -83,7 +83,7 @@ def _plan_lane_change(
 def _keep_ahead_of_followers(
     road: Road, me: Senses, tracks: Table, way: WayOut, mind: Mind, scene: Scene, config: Config
 ) -> None:
-    """Whoever comes up behind in the passing lane may never brake, so the pass must be over before they arrive."""
+    """Whoever is behind in the passing lane may never brake, so the pass must end before they arrive."""
     for row in range(me.tracks):
         track = tracks[row]
         if track.x < 0 and track.vx > 0.5 and blocks(me, track, lane_y(road, mind.home + 1), config):

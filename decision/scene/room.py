@@ -15,7 +15,7 @@ TURNING = 2.5  # m forwards per metre sideways, at walking pace
 
 @inner
 def room_behind(speed: float, top: float, follower: float, caution: float, config: Config) -> float:
-    """The gap to leave to a follower, who may never brake, when it starts to move in and speed up to `top`."""
+    """The gap to leave to a follower, who may never brake, if it moves in and speeds up to `top`."""
     headway = config.merge_time_gap * follower
     if follower <= speed:  # it goes on gaining for the second that it takes to reach the lane
         return BUMPER + max(0.0, caution * headway - (speed - follower))
@@ -40,7 +40,7 @@ def room_to_slip_in(road: Road, speed: float, leader: float, sideways: float) ->
 
 @inner
 def room_to_stay_ahead(me: Senses, follower: Track, time: float, entering: bool) -> float:
-    """The least gap behind: what the follower gains in the time left to get in. Once entering, it cuts it finer."""
+    """The least gap behind: what the follower gains in the time left, and less spare once entering."""
     gaining = max(0.0, follower.ax) - 0.5 * min(0.0, me.acceleration)
     gained = (follower.vx - me.speed + 0.5 * gaining * time) * time
     return (0.3 if entering else BUMPER) + max(0.0, gained)

@@ -75,7 +75,8 @@ def _planned_path(engine: Engine, w: int, stack: Stack) -> Table:
     """Towards the lane that it steers for and, in a pass, back again; as far as it means to go."""
     me, road, mind, scene = engine.senses[w], engine.roads[w], stack.minds[w], stack.scenes[w]
     speed, width = max(me["speed"], 3.0), road["lane_width"]
-    ahead = _ALONG * max(0.1, min(PATH_TIME * speed, scene["yield_gap"], scene["line_gap"]))
+    leader = scene["leader_gap"] + me["half_x"] if mind["drive"]["lane"] == mind["home"] else np.inf
+    ahead = _ALONG * max(0.1, min(PATH_TIME * speed, scene["yield_gap"], scene["line_gap"], leader))
     error = (mind["drive"]["lane"] + 0.5 - road["lanes"]) * width - me["y"]
     y = me["y"] + error * _ease(ahead / (speed * SHIFT_TIME * max(0.3, abs(error) / width)))
     if scene["two_way"] and mind["behaviour"] in (PULL_OUT, PASS):
