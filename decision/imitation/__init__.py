@@ -1,0 +1,1 @@
+"""Learning from one driver: their files, their overtaking and their following."""
