@@ -26,8 +26,10 @@ class SimulatedDriver:
         return np.log(np.maximum(np.min(ratios, axis=0), 1e-3))
 
     def decides(self, features: Table, random: np.random.Generator) -> Table:
-        keenness = self.keenness(features)
-        return keenness + random.normal(0.0, self.noise, keenness.shape) > 0
+        return self.dares(self.keenness(features), random)
+
+    def dares(self, keenness: Table, random: np.random.Generator) -> Table:
+        return keenness + random.normal(0.0, self.noise, np.shape(keenness)) > 0
 
 
 DRIVERS = {

@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import numpy as np
 
 from passlane.decision.act import act
-from passlane.decision.assess import assess
-from passlane.decision.chart import Chart, load_chart
+from passlane.decision.assess import BLOCKING, assess
+from passlane.decision.chart import GUARD_NUMBERS, Chart, load_chart
 from passlane.decision.config import Config, load_config
 from passlane.decision.features import FEATURES
 from passlane.decision.guards import GUARDS
-from passlane.decision.mind import LogEntry, Mind, Scene
+from passlane.decision.mind import PULL_OUT, LogEntry, Mind, Scene
 from passlane.decision.model import DriverModel, load_model
 from passlane.decision.reasons import Transition
 from passlane.decision.walk import LibraryWalker, walk
@@ -56,6 +56,7 @@ class Stack:
         self.logs = table(LogEntry, size, LOG_LENGTH)
         self.logged_checks = np.zeros((size, LOG_LENGTH, len(GUARDS), 2))
         self.walker = LibraryWalker(self.chart) if self.chart.python_guards else None
+        self.wishes: Table | None = None  # 0 or 1 for each world, from a driver who answers for the model
         self.reset(np.arange(size))
 
     def reset(self, worlds: Table) -> None:
@@ -79,6 +80,8 @@ class Stack:
             self.network,
             self.inputs,
         )
+        if self.wishes is not None:
+            self._overrule_model(self.wishes)
         if self.walker is None:
             walk(minds, rules, self.chart.first_rule, self.chosen)
         else:
@@ -101,6 +104,17 @@ class Stack:
             self.logged_checks,
             controls,
         )
+
+    def _overrule_model(self, wishes: Table) -> None:
+        scenes, holding = self.scenes, self.minds["holding"]
+        asked = (self.minds["behaviour"] < PULL_OUT) & (scenes["leader_speed"] >= BLOCKING)
+        worlds = np.flatnonzero(asked & np.isfinite(scenes["probability"]))
+        scenes["probability"][worlds], scenes["familiarity"][worlds] = wishes[worlds], np.inf
+        for name, field in ("driver_wants", "probability"), ("model_is_familiar", "familiarity"):
+            number, has = GUARD_NUMBERS[name], scenes[field][worlds]
+            self.checks[worlds, number, 0] = has
+            holds = (has >= self.checks[worlds, number, 1]).astype(np.int64)
+            holding[worlds] = holding[worlds] & ~(1 << number) | holds << number
 
     def transition(self, world: int, number: int) -> Transition:
         """One of a world's last LOG_LENGTH transitions, numbered from its first."""

@@ -72,10 +72,12 @@ def write_trace(trace: Table, path: str | Path) -> None:
             writer.writerows(zip(*(_cells(rows[name]) for name in names), strict=True))
 
 
+def as_text(text: str) -> str:
+    """For a CSV: a spreadsheet would run text that starts like a formula."""
+    return "'" + text if text[:1] in ("=", "+", "-", "@", "\t", "\r") else text
+
+
 def _cells(column: Table) -> list[object]:
     if column.dtype.kind == "U":
-        # A spreadsheet would run text that starts like a formula.
-        return [
-            "'" + text if text[:1] in ("=", "+", "-", "@", "\t", "\r") else text for text in column.tolist()
-        ]
+        return [as_text(text) for text in column.tolist()]
     return (column.astype(int) if column.dtype.kind == "b" else column.round(6) + 0.0).tolist()

@@ -20,6 +20,7 @@ class Dashboard:
     probability: float  # the RBF network's, that the driver wants to pass; NaN with nobody to pass
     warning: bool  # the collision warning
     waiting_for: str = ""  # why it is not overtaking, if it is held up
+    judge: str = "RBF"  # whose wish the probability is
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,4 @@ class Frame:
     dashboard: Dashboard | None = None  # None unless the decision stack drives
     ending: str = ""  # a sentence, on the last frame
     crashed: bool = False
+    prompt: str = ""  # for a person who is being recorded

@@ -53,10 +53,10 @@ def draw_banners(surface: Surface, scene: Rect, frame: Frame, size: float, warn:
     if warn and frame.dashboard and frame.dashboard.warning:
         warning = tag(WARNING, size, style.WHITE, style.DANGER, scene.width)
         write(surface, warning, scene.centerx, scene.top + 1.6 * size, align=0.5)
-    if frame.ending:
+    if words := frame.ending or frame.prompt:
         colour = style.shade(style.DANGER, -0.3) if frame.crashed else style.BACKDROP
-        fitting = max(0.7 * size, min(size, 1.8 * scene.width / len(frame.ending)))
-        banner = tag(frame.ending, fitting, style.WHITE, colour, scene.width - size)
+        fitting = max(0.7 * size, min(size, 1.8 * scene.width / len(words)))
+        banner = tag(words, fitting, style.WHITE, colour, scene.width - size)
         write(surface, banner, scene.centerx, scene.bottom - 1.4 * size, align=0.5)
 
 
@@ -87,7 +87,7 @@ def _thoughts(surface: Surface, area: Rect, board: Dashboard, unit: float) -> No
 
     known = math.isfinite(board.probability)
     share = f"{board.probability:.0%}" if known else "nobody to pass"
-    heading("WANTS TO PASS (RBF)", share, style.WHITE if known else style.MUTED, 20)
+    heading(f"WANTS TO PASS ({board.judge})", share, style.WHITE if known else style.MUTED, 20)
     gauge = Rect(area.left, area.top + 35 * unit, area.width, 10 * unit)
     surface.blit(plate(*gauge.size, style.RAISED, 5 * unit), gauge)
     if known:

@@ -119,16 +119,21 @@ class Window:
 
 def show(frames: Iterable[Frame], step: float) -> bool:
     """Play frames `step` seconds apart in real time. Returns whether they were played to the end."""
-    playback, clock, held = Playback(frames), pygame.time.Clock(), 0.0
     with closing(Window()) as window:
-        while held < HOLD and not window.dismissed and (frame := playback.frame):
-            window.present(frame)
-            elapsed = min(clock.tick(FRAME_RATE) / 1000, LONGEST_WAIT)
-            window.poll()
-            while window.steps:
-                window.steps -= 1
-                playback.step()
-            if not window.paused:
-                held += elapsed * playback.ended
-                playback.advance(elapsed * window.speed / step)
+        return play_in(window, frames, step)
+
+
+def play_in(window: Window, frames: Iterable[Frame], step: float) -> bool:
+    """As `show`, in a window that stays open."""
+    playback, clock, held = Playback(frames), pygame.time.Clock(), 0.0
+    while held < HOLD and not window.dismissed and (frame := playback.frame):
+        window.present(frame)
+        elapsed = min(clock.tick(FRAME_RATE) / 1000, LONGEST_WAIT)
+        window.poll()
+        while window.steps:
+            window.steps -= 1
+            playback.step()
+        if not window.paused:
+            held += elapsed * playback.ended
+            playback.advance(elapsed * window.speed / step)
     return playback.ended

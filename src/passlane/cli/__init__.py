@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import passlane
-from passlane.cli import run
+from passlane.cli import record, run
 from passlane.simulator.errors import InputError, printable
 
 CLOSED_PIPE = 141  # the status that a shell gives a program ended by SIGPIPE
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command("list")(run.list_scenarios)
 app.command()(run.run)
+app.command()(record.record)
 
 
 def _show_version(asked: bool) -> None:
