@@ -41,6 +41,7 @@ INSET = 200.0  # m
 OUT_OF_SIGHT = SIGHT + 100.0  # m ahead, where oncoming cars appear
 PEOPLE_BEHIND, PEOPLE_AHEAD = 60.0, 300.0  # m of pavement that is peopled, at least
 PAVEMENT_EACH = 3.0  # m of road per person, at least
+JAMMED = 8.0  # m of lane per car in a standing queue; no spacing packs them tighter
 TRUCK_SPEED = 25.0  # m/s
 LONGEST_STEP = 0.2  # s
 MERGE_BRAKING = 1.5  # m/s² that a car may need of itself or its follower when it appears
@@ -52,9 +53,10 @@ def _stretch(world: World, road: Road, ego: Actor, actor: Actor) -> tuple[float,
     crowd = world.crowd
     if actor.kind == PEDESTRIAN:
         return ego.s - PEOPLE_BEHIND, ego.s + max(PEOPLE_AHEAD, crowd.pedestrians * PAVEMENT_EACH)
+    spacing = max(crowd.spacing, JAMMED / lanes_towards(road, actor.direction))
     if actor.direction < 0:
-        return ego.s - 100.0, ego.s + max(OUT_OF_SIGHT, crowd.oncoming * crowd.spacing - 100.0)
-    length = crowd.count * crowd.spacing
+        return ego.s - 100.0, ego.s + max(OUT_OF_SIGHT, crowd.oncoming * spacing - 100.0)
+    length = crowd.count * spacing
     start = max(0.0, min(ego.s - 0.5 * length, road.length - length))
     return start, start + length
 
@@ -286,18 +288,18 @@ def _put_back(
     _new_driver(world, road, car, int(draw(world, 0.0, lanes)))
     car.s = s
     _set_off(road, sections, car)
-    rank = 0
-    while rank < world.actors:
-        other = actors[order[rank if outwards > 0 else world.actors - 1 - rank]]
-        rank += 1
-        if other.serial != car.serial and takes_up(other, car.lane):
+    moved = True
+    while moved:  # again, because the order does not yet hold those who were put back in this tick
+        moved = False
+        for rank in range(world.actors):
+            other = actors[order[rank if outwards > 0 else world.actors - 1 - rank]]
+            if other.serial == car.serial or not takes_up(other, car.lane):
+                continue
             behind, ahead = (other, car) if outwards == car.direction else (car, other)
             if -_room_needed(ahead, behind) < outwards * (car.s - other.s) < _room_needed(behind, ahead):
-                speed = car.speed if outwards == car.direction else min(car.speed, other.speed)
-                car.speed = speed
-                car.s = outwards * max(
-                    outwards * car.s, outwards * other.s + _room_needed(behind, ahead) + 0.01
-                )
+                speed = car.speed = car.speed if outwards == car.direction else min(car.speed, other.speed)
+                clear = outwards * other.s + _room_needed(behind, ahead) + 0.01
+                car.s = outwards * max(outwards * car.s, clear)
                 _set_off(road, sections, car)
-                car.speed, rank = min(car.speed, speed), 0
+                car.speed, moved = min(car.speed, speed), True
     _appear(road, sections, car)

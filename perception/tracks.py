@@ -5,7 +5,7 @@ the passing side. So left-hand traffic looks the same as right-hand.
 """
 
 from passlane.simulator.dynamics import REAR_AXLE, STEER_LAG
-from passlane.simulator.jit import inner, kernel
+from passlane.simulator.jit import inner
 from passlane.simulator.records import Record, Table
 from passlane.simulator.road import Road, find_section, pose_at, sight_at
 from passlane.simulator.state import EGO, Actor, World
@@ -53,21 +53,11 @@ class Senses(Record):
     running: bool
 
 
-@kernel
-def perceive(
-    worlds: Table, roads: Table, sections: Table, actors: Table, order: Table, senses: Table, tracks: Table
-) -> None:
-    for w in range(len(worlds)):
-        sense_world(worlds[w], roads[w], sections[w], actors[w], order[w], senses[w], tracks[w])
-
-
 @inner
 def sense_world(
     world: World, road: Road, sections: Table, actors: Table, order: Table, me: Senses, tracks: Table
 ) -> None:
     """Ideal sensors: exact, through vehicles, as far as the road can be seen."""
-    if world.ended and not me.running and me.length:
-        return
     ego = actors[EGO]
     _sense_self(world, road, sections, ego, me)
     first = world.ego_rank

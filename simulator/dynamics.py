@@ -72,6 +72,13 @@ def roll(world: World, road: Road, section: Section, car: Actor) -> None:
 
 
 @inner
+def cross_seam(road: Road, sections: Table, car: Actor) -> None:
+    """`roll` took one section's curvature for the whole tick. Put its yaw right for the part past the end."""
+    left, entered = sections[car.section], sections[find_section(road, sections, car.s, car.section)]
+    car.yaw += pose_at(left, car.s, 0.0)[2] - pose_at(entered, car.s, 0.0)[2]
+
+
+@inner
 def place(road: Road, sections: Table, actor: Actor) -> None:
     """Bring everything that follows from (s, d, yaw) up to date."""
     actor.section = find_section(road, sections, actor.s, actor.section)

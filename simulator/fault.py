@@ -20,13 +20,15 @@ MOVED_IN, WRONG_SIDE, CHANGING_LANE, TOO_FAST, AVOIDABLE, STRUCK, UNAVOIDABLE = 
 
 DRIFTING = 0.3  # m/s sideways, from which the ego counts as changing lane
 HAZARD_DRIFT = 0.1  # m/s towards the ego's path, from which another counts as a hazard
+HAZARD_TIME = 10.0  # s; somebody who would take longer to get there is only wandering on the pavement
 
 
 @inner
 def note_hazard(world: World, ego: Actor, other: Actor, sight: float) -> None:
     """Remember when something ahead was first seen in the ego's path, or moving towards it."""
     aside = abs(other.d - ego.d) - other.half_d - ego.half_d
-    approaching = other.vd * math.copysign(1.0, ego.d - other.d) > HAZARD_DRIFT
+    least = max(HAZARD_DRIFT, aside / HAZARD_TIME) if other.kind == PEDESTRIAN else HAZARD_DRIFT
+    approaching = other.vd * math.copysign(1.0, ego.d - other.d) > least
     seen = other.sighting
     if aside > 0 and not approaching:
         seen.noted = False

@@ -20,12 +20,19 @@ _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from passlane\.([\w.]+) import", re.MULTILINE)
 
 # Kernels never allocate, so reference counting (_nrt) would only cost time.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# The fastmath flags allow fused multiply-adds and reciprocals, and keep infinities and NaNs.
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "arcp"},
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 
 
 def inner(function: F) -> F:
     """Compile a function that only kernels call. From Python, use `in_python`."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 def in_python(function: F) -> F:

@@ -62,6 +62,7 @@ def survey_lanes(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene
     _survey(road, me, tracks, lane, me.speed, COMMITTED, scene.ahead_home, scene.behind_home, config)
     # The usual, wider gaps are a courtesy, kept while nobody is coming and no gap is about to be missed.
     pressed = scene.oncoming_gap - scene.pass_time < 2 * config.oncoming_margin
+    pressed |= scene.marking_gap < scene.pass_distance + 2 * me.speed
     pressed |= scene.raced or scene.ahead_home.has < scene.ahead_home.needs + 2 * me.speed
     if not (scene.two_way and scene.astray and pressed) and scene.chased >= config.closing_time:
         _survey(road, me, tracks, lane, me.speed, 1.0, scene.ahead_home, scene.behind_home, config)
@@ -121,7 +122,7 @@ def _weigh_home_lane(
     scene.entering, scene.raced = scene.astray and mind.drive.lane == lane, False
     held_to = scene.cruise_speed - config.min_speed_gain
     if scene.leader_gap <= scene.leader_reach and not scene.astray:
-        held_to = min(held_to, scene.leader_speed + config.min_speed_gain)
+        held_to = min(held_to, max(me.speed, scene.leader_speed + config.min_speed_gain))
     for row in range(me.tracks):
         track = tracks[row]
         if not blocks(me, track, lane_y(road, lane), config):

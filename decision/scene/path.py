@@ -20,6 +20,7 @@ PERSON_GAP = 3.0  # m short of a person at which it stops
 LINE_GAP = 1.0  # m short of a stop line
 SWERVE = 1.0  # m/s² sideways that a vehicle may add as it cuts in
 SQUEEZED = 1.6  # m
+BRISK = 1.6  # m/s that somebody who has begun to cross may soon reach
 QUEUE = 100.0  # m before a stop line within which a standing vehicle is taken to be queueing
 
 
@@ -114,12 +115,13 @@ def _heed_person(
 
     yields = aside < config.side_clearance
     if towards > 0 and not yields:
-        arrival = aside / towards
         passing = _time_to_pass(me, gap + 2 * (me.half_x + person.half_x), me.speed)
         needed = braking_needed(gap - LAST_INCH, me.speed, 0.0, 0.0, BRAKE_LAG + 0.5 * me.step)
-        # The harder it would have to brake, the narrower the margin with which it drives on instead.
-        margin = config.crossing_margin + 0.3 * arrival if needed < 0.7 * scene.max_braking else 0.4
-        yields = arrival < passing + (margin if needed < road.grip else 0.0)
+        # While it can stop, it reckons with their speeding up. The harder it would have to brake, the
+        # narrower the margin with which it drives on instead.
+        soonest = aside / max(1.3 * towards, min(2.5 * towards, BRISK))
+        margin = config.crossing_margin if needed < 0.7 * scene.max_braking else 0.6
+        yields = soonest < passing + margin if needed < road.grip else aside / towards < passing
     if yields:
         gap += min(0.0, person.vx) * me.speed / scene.max_braking
         scene.yield_gap = min(scene.yield_gap, gap)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from passlane.perception.tracks import Senses, Track, perceive
+from passlane.perception.tracks import Senses, Track
 from passlane.scenarios.describe.plan import Plan
 from passlane.scenarios.describe.scenario import Cases
 from passlane.scenarios.describe.schema import MAX_LANES
@@ -54,8 +54,8 @@ class Engine:
 
     def advance(self, only_new: bool = False) -> None:
         scene = self.worlds, self.roads, self.sections, self.actors, self.order
-        advance(*scene, self.events, self.controls, self.contacts, self.scores, self.nearest, only_new)
-        perceive(*scene, self.senses, self.tracks)
+        outputs = self.contacts, self.scores, self.senses, self.tracks
+        advance(*scene, self.events, self.controls, *outputs, self.nearest, only_new)
 
     def name_of(self, world: int, serial: int) -> str:
         return self.plans[world].name_of(serial)

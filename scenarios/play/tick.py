@@ -8,6 +8,7 @@ from passlane.agents.pedestrians import STANDING, choose_crossing, walk_on
 from passlane.agents.population import keep_around_ego, populate
 from passlane.agents.scripted import follow_script, shift_sideways
 from passlane.agents.traffic import drive_traffic, insist_on, keep_lane
+from passlane.perception.tracks import sense_world
 from passlane.scenarios.play.events import fire_events
 from passlane.scenarios.play.referee import open_score, referee
 from passlane.simulator.chance import scramble
@@ -16,6 +17,7 @@ from passlane.simulator.dynamics import (
     BRAKE_LAG,
     DRIVE_LAG,
     STEER_LAG,
+    cross_seam,
     pedal_acceleration,
     place,
     roll,
@@ -42,6 +44,8 @@ def advance(
     controls: Table,
     contacts: Table,
     scores: Table,
+    senses: Table,
+    tracks: Table,
     nearest: Table,
     only_new: bool,
 ) -> None:
@@ -66,6 +70,7 @@ def advance(
         sort_along_road(world, actors[w], order[w])
         detect_collisions(world, road, actors[w], order[w], contacts[w])
         referee(world, road, sections[w], actors[w], order[w], controls[w], scores[w])
+        sense_world(world, road, sections[w], actors[w], order[w], senses[w], tracks[w])
 
 
 @inner
@@ -137,6 +142,8 @@ def _place_all(world: World, road: Road, sections: Table, actors: Table, next_ac
         actor = actors[row]
         if actor.script.shifting:
             shift_sideways(world, actor)
+        if actor.mover <= IDM and not sections[actor.section].s <= actor.s < sections[actor.section].end:
+            cross_seam(road, sections, actor)
         place(road, sections, actor)
         longest, fastest = max(longest, actor.half_s), max(fastest, actor.speed)
     world.longest, world.fastest = longest, fastest
