@@ -55,7 +55,7 @@ def act(
             rule = rules[chosen[w]]
             _enter(me, mind, scene, rule.destination, rule.behaviour)
         _choose_lane(mind, scene)
-        wanted, jerk = _choose_acceleration(road, me, mind, scene, config)
+        wanted, jerk = choose_acceleration(road, me, mind, scene, config)
         control.pedal = press(me, mind.drive, wanted, jerk, config)
         control.wheel = road.side * steer(road, me, mind.drive, config)
         control.signal = int(road.side) * _indicator(mind)
@@ -85,7 +85,7 @@ def _choose_lane(mind: Mind, scene: Scene) -> None:
 
 
 @inner
-def _choose_acceleration(
+def choose_acceleration(
     road: Road, me: Senses, mind: Mind, scene: Scene, config: Config
 ) -> tuple[float, float]:
     """The wanted acceleration, and the jerk with which to reach it."""

@@ -73,6 +73,12 @@ def _note_threat(me: Senses, gap: float, speed: float, braking: float, scene: Sc
 
 
 @inner
+def note_leader(me: Senses, track: Track, scene: Scene, config: Config) -> float:
+    gap = gap_to(me, track) - LAST_INCH
+    return _note_threat(me, gap, max(0.0, track.vx), max(0.0, -track.ax), scene, config)
+
+
+@inner
 def _stop_within(me: Senses, gap: float, short: float, spare: float, scene: Scene, config: Config) -> None:
     """Come to rest `short` of a point: on a steady braking curve, which ends in a definite stop."""
     _note_threat(me, gap - spare, 0.0, 0.0, scene, config)
@@ -196,7 +202,7 @@ def _heed_vehicle(
             return
         scene.urgency, scene.threat = max(scene.urgency, needed), max(scene.threat, needed)
     if gap > 2 * LAST_INCH or aside <= 0:
-        needed = _note_threat(me, gap - LAST_INCH, max(0.0, track.vx), max(0.0, -track.ax), scene, config)
+        needed = note_leader(me, track, scene, config)
 
     line = sections[me.section].forward.control
     queueing = line != NOBODY and sections[line].s < me.s + track.x + QUEUE
@@ -209,15 +215,24 @@ def _heed_vehicle(
     squeezing = scene.astray and scene.intruding
     if squeezing:
         jam_gap = SQUEEZED
-    if track.vx < 0.1 and track.ax <= 0:
-        _stop_within(me, gap, jam_gap, LAST_INCH, scene, config)
-        return
     time_gap = scene.time_gap
     if mind.behaviour >= PREPARE and mind.behaviour <= PASS:
         time_gap -= max(0.0, config.time_gap - config.pass_time_gap)
     if squeezing:
         time_gap = min(time_gap, REFLEX + 0.1)
-    following = follow(me.speed, gap, closing, jam_gap, time_gap, config)
+    keep_behind(me, track, jam_gap, time_gap, needed, scene, config)
+
+
+@inner
+def keep_behind(
+    me: Senses, track: Track, jam_gap: float, time_gap: float, needed: float, scene: Scene, config: Config
+) -> None:
+    """Follow a leader, given the braking that it takes not to hit it. Driver styles are fitted to this."""
+    gap = gap_to(me, track)
+    if track.vx < 0.1 and track.ax <= 0:
+        _stop_within(me, gap, jam_gap, LAST_INCH, scene, config)
+        return
+    following = follow(me.speed, gap, me.speed - track.vx, jam_gap, time_gap, config)
     # IDM overreacts when somebody cuts in close, so it brakes little more than physics asks.
     following = max(following, -1.0 - 1.3 * needed)
     if needed > 0.5 * config.braking:
@@ -278,6 +293,6 @@ def _leave_behind(
     clear_in = time_to_shift(road, config, overlap, way * me.vy) + 0.2
     braking = min(max(0.0, -track.ax), track.vx / clear_in)
     if gap < (me.speed - track.vx) * clear_in + 0.5 * braking * clear_in * clear_in + LAST_INCH:
-        needed = _note_threat(me, gap - LAST_INCH, max(0.0, track.vx), max(0.0, -track.ax), scene, config)
+        needed = note_leader(me, track, scene, config)
         if needed > 0.5 * config.braking:
             scene.demand = min(scene.demand, -1.1 * needed)
