@@ -67,7 +67,7 @@ class Config(Strict):
     commit_time: Seconds = _(9.0, "It can finish or abort a pass of one vehicle within this time.")
     merge_time_gap: Seconds = _(0.8, "The gap that it leaves to others when it enters a lane.")
     closing_time: Seconds = _(7.0, "A faster vehicle behind must be this far from catching up.")
-    return_horizon: Seconds = _(12.0, "It moves back to a one-way lane that stays free this long.")
+    return_horizon: Seconds = _(9.0, "It moves back to a one-way lane that stays free this long.")
     prepare_timeout: Seconds = _(15.0, "It prepares no longer than this.")
     pass_timeout: Annotated[float, Quantity("s", 1, 120)] = _(28.0, "No pass lasts longer than this.")
     rest_time: Seconds = _(1.5, "The pause between one manoeuvre and the next.")

@@ -12,12 +12,11 @@ from passlane.decision.scene.room import BUMPER
 from passlane.perception.tracks import Senses
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
-from passlane.simulator.road import Road, find_section, sight_at
+from passlane.simulator.road import Road, allowed_speed, find_section, sight_at
 from passlane.simulator.state import NOBODY, OBSTACLE, PARKED, PEDESTRIAN
 
 SLOTTING = 5.0  # m/s faster than the leader, at which a short gap in a queue can still be taken
 LANE_CHANGE = 4.0  # s
-TYPICAL_PASS = 10.0  # s of road whose limits and curves set the speed of a pass
 
 
 @inner
@@ -152,9 +151,12 @@ def _choose_speed(
 ) -> tuple[WayOut, float]:
     """Flat out, unless that means taking a whole queue which is too long, and a gap in it can be had."""
     top, row = scene.pass_speed, me.section
-    while row < road.sections and sections[row].s < me.s + TYPICAL_PASS * top:
-        top, row = min(top, sections[row].advised_speed), row + 1
     way = finish(road, me, tracks, target, top, mind, scene, config)
+    while row < road.sections and sections[row].s < me.s + way.distance:
+        top = min(top, allowed_speed(sections[row], min(sections[row].end, me.s + way.distance), 1))
+        row += 1
+    if top < scene.pass_speed:  # a curve or a lower limit comes before the end
+        way = finish(road, me, tracks, target, top, mind, scene, config)
     if target == NOBODY or tracks[target].vx + SLOTTING >= top:
         return way, top
     slotting = mind.slotting and scene.astray
