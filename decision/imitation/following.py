@@ -20,11 +20,11 @@ from passlane.simulator.road import DRY_GRIP, Road
 __all__ = ["Stretch", "StyleFit", "drive_like", "fit_following", "fit_style", "stretches_from"]
 
 # How far drivers differ in each setting, as the standard deviation of its logarithm.
-SPREAD = {"time_gap": 0.4, "standstill_gap": 0.4, "acceleration": 0.4, "braking": 0.4}
+SPREAD = {"time_gap": 0.5, "standstill_gap": 0.4, "acceleration": 0.25, "braking": 0.25}
 MEMORY = 5.0  # s of driving that count as one independent observation
 WINDOW = 60.0  # s for which the car drives before it is put back where the driver was
 SHORTEST = 2.0  # s of unbroken driving that are of any use
-MOST_WINDOWS = 3600.0  # s of driving that are replayed, spread over all that there is
+MOST_REPLAYED = 3600.0  # s of driving that are replayed, spread over all that there is
 LEAST_ERROR = 0.2  # m; no fit is believed to be better than this
 SPEED_WEIGHT = 2.0  # m of gap error that count as much as 1 m/s of speed error with no leader
 NEW_LEADER = 3.0  # m of jump in the gap that the speeds do not explain
@@ -65,7 +65,7 @@ def fit_following(stretches: Sequence[Stretch], start: Style | None = None) -> S
     if not windows:
         return StyleFit(start, {"seconds": 0.0})
     seconds = STEP * sum(map(len, windows))
-    kept = np.linspace(0, len(windows), int(len(windows) * min(1, MOST_WINDOWS / seconds)), endpoint=False)
+    kept = np.linspace(0, len(windows), int(len(windows) * min(1, MOST_REPLAYED / seconds)), endpoint=False)
     moments = np.concatenate([windows[int(i)] for i in kept], dtype=windows[0].dtype)
 
     found = _desired_speed(moments)
@@ -88,6 +88,7 @@ def drive_like(style: Style, stretch: Stretch) -> Replayed:
     """The car's gaps and speeds at a stretch's times, if it starts where the driver did and is left alone."""
     time, moments = _resample(stretch)
     config = _config(style)
+    moments["acceleration"] = 0.0  # the driver's is measured from what they do next
     moments["cruise_speed"] = np.fmin(config.top_speed, config.speed_share * moments["speed_limit"])
     return Replayed(*(np.interp(stretch.time, time, series) for series in _replay(moments, config.packed())))
 
@@ -135,8 +136,9 @@ def _resample(stretch: Stretch) -> tuple[Table, Table]:
 
 
 def _slope(speed: Table) -> Table:
-    """Acceleration over half a second, which evens out the noise in measured speeds."""
-    return uniform_filter1d(np.gradient(speed, STEP), 5) if len(speed) > 1 else np.zeros(1)
+    """Acceleration over four steps, which evens out the noise in measured speeds."""
+    padded = np.pad(speed, 2, "edge")
+    return np.asarray((padded[4:] - padded[:-4]) / (4 * STEP))
 
 
 def _windows(stretch: Stretch) -> Iterator[Table]:
@@ -164,7 +166,8 @@ def _desired_speed(moments: Table) -> dict[str, float]:
     for name, rows in ("top_speed", ~posted), ("speed_share", posted):
         if not rows.any():
             continue
-        desired = shown[rows].max()
+        # Without one, the car must be free to catch up with a leader, but not to race off alone.
+        desired = np.where(free[rows], shown[rows].max(), np.inf)
         if STEP * np.sum(cruising & rows) >= LEAST_CRUISING:
             held = np.median(shown[cruising & rows])
             # Somebody who often went faster was held back by something, such as a bend or a queue.
@@ -190,23 +193,21 @@ def _controls(moments: Table, start: Config) -> dict[str, float]:
         gap, speed = _replay(moments, config)
         return np.where(led, gap - moments["gap"], SPEED_WEIGHT * (speed - moments["speed"]))[::every]
 
-    def residuals(deviations: Table, weights: Table) -> Table:
-        return np.concatenate([weights * errors(deviations), deviations])
+    def residuals(deviations: Table, weight: float) -> Table:
+        return np.concatenate([weight * errors(deviations), deviations])
 
-    def jacobian(deviations: Table, weights: Table) -> Table:
+    def jacobian(deviations: Table, weight: float) -> Table:
         # Wide steps, to see past the ripples that switching pedals leaves in the errors.
         steps = 0.1 * np.eye(len(deviations))
         return np.transpose(
-            [(residuals(deviations + h, weights) - residuals(deviations - h, weights)) / 0.2 for h in steps]
+            [(residuals(deviations + h, weight) - residuals(deviations - h, weight)) / 0.2 for h in steps]
         )
 
     deviations = np.clip(0.0, low + 0.01, high - 0.01)
     for _ in range(3):
-        now = errors(deviations)
-        size = max(_rms(now), LEAST_ERROR)
-        weights = np.sqrt(every * STEP / MEMORY) / size * np.ones(len(now))
+        weight = np.sqrt(every * STEP / MEMORY) / max(_rms(errors(deviations)), LEAST_ERROR)
         deviations = least_squares(
-            residuals, deviations, jacobian, (low, high), "dogbox", 1e-3, 1e-3, max_nfev=15, args=(weights,)
+            residuals, deviations, jacobian, (low, high), "dogbox", 1e-5, 1e-3, max_nfev=15, args=(weight,)
         ).x
     moved = abs(spread * deviations) > NOTICEABLE
     return {name: value for name, value, m in zip(SPREAD, settings(deviations), moved, strict=True) if m}
