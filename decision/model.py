@@ -16,6 +16,7 @@ from passlane.decision.rbf.network import Network
 from passlane.simulator.documents import Document, Strict
 from passlane.simulator.errors import InputError
 from passlane.simulator.files import replacing
+from passlane.simulator.records import Table
 from passlane.simulator.units import Quantity
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "models"
@@ -50,12 +51,14 @@ class DriverModel:
     style: Style = field(default_factory=Style)
     card: dict[str, Any] = field(default_factory=dict)
     source: str = "the model"
+    seen: Table = field(default_factory=lambda: np.empty(0, np.uint64))  # digests of the training rows
 
     def save(self, path: str | Path) -> None:
         header = Header(format="passlane-driver", version=VERSION, features=self.features, card=self.card)
         text = json.dumps(header.model_dump() | {"style": {k: v for k, v in self.style if v is not None}})
+        arrays = self.network.arrays() | ({"seen": self.seen} if len(self.seen) else {})
         with replacing(path) as scratch, scratch.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, header=np.array(text), **self.network.arrays())
+            np.savez_compressed(file, allow_pickle=False, header=np.array(text), **arrays)
 
     def inputs(self) -> list[int]:
         """Which of the car's features each input takes. A model that wants any other cannot drive."""
@@ -104,6 +107,7 @@ def _read(path: Path) -> DriverModel:
             raise ValueError(
                 f"its format is version {written['version']}, and this Passlane reads up to {VERSION}"
             )
+        seen = content.pop("seen", np.empty(0, np.uint64)).astype(np.uint64, casting="equiv").ravel()
         network = Network(**content)
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror or error}") from error
@@ -124,4 +128,4 @@ def _read(path: Path) -> DriverModel:
         raise InputError(
             f"{path}: it names {len(header.features)} features, but its network takes {network.feature_count}"
         )
-    return DriverModel(network, header.features, header.style, header.card, str(path))
+    return DriverModel(network, header.features, header.style, header.card, str(path), seen)

@@ -83,6 +83,11 @@ class Sheet:
             self._refuse(name, grouped, "'{}' is ambiguous among decimal commas; save without separators")
         return values
 
+    def holds_numbers(self, name: str) -> bool:
+        """Whether most of the filled cells do."""
+        column = self._column(name, allow_empty=True).dropna().iloc[:1000]
+        return bool(len(column)) and bool(self._parsed(column).notna().mean() > 0.5)
+
     def flags(self, name: str) -> Table:
         """Booleans, from 1 and 0, true and false, or yes and no."""
         words = pd.Series(self.texts(name)).str.casefold()
