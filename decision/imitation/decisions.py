@@ -65,7 +65,9 @@ def joined(parts: list[Decisions]) -> Decisions:
     whole = replace(
         first,
         source=source,
-        rows=np.vstack([part.rows[:, [list(part.features).index(n) for n in first.features]] for part in parts]),
+        rows=np.vstack(
+            [part.rows[:, [list(part.features).index(n) for n in first.features]] for part in parts]
+        ),
         chosen=np.concatenate([part.chosen for part in parts]),
         recorded=None
         if any(part.recorded is None for part in parts)

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from passlane.decision.imitation.decisions import Decisions
+from passlane.decision.imitation.following_sheets import Stretch
 from passlane.decision.model import DriverModel
 from passlane.simulator.records import Table
 
 BITS = 14  # of each number: a file that a spreadsheet has saved again is still the same file
+SAMPLED = 32  # one moment of following in this many is remembered
 TAINTED = 0.2  # an episode with this share of known rows is known, whatever became of the others
 
 
@@ -27,12 +29,26 @@ def seen_by(model: DriverModel, decisions: Decisions) -> Table:
     return known | (np.bincount(units, known)[units] >= TAINTED * np.bincount(units)[units])
 
 
+def following_digests(stretches: list[Stretch]) -> Table:
+    """Of a sample of the moments, picked by their own values so that any long excerpt shares some."""
+    moments = np.vstack([np.column_stack([s.speed, s.gap, s.leader_speed]) for s in stretches])
+    # Round numbers recur in unrelated driving: at a standstill, and when cruising with no leader.
+    hashes = np.unique(_digest(_rounded(moments[(moments > 0).all(axis=1)])))
+    return hashes[: max(SAMPLED, np.searchsorted(hashes, np.uint64(2**64 // SAMPLED)))]
+
+
+def _rounded(rows: Table) -> pd.DataFrame:
+    fraction, exponent = np.frexp(rows)
+    return pd.DataFrame(np.ldexp(np.round(fraction * 2**BITS), exponent) + 0.0)
+
+
+def _digest(table: pd.DataFrame) -> Table:
+    return pd.util.hash_pandas_object(table, index=False).to_numpy()
+
+
 def _hashed(decisions: Decisions, with_groups: bool = False) -> Table:
-    fraction, exponent = np.frexp(decisions.rows[:, np.argsort(list(decisions.features))])
-    table = pd.DataFrame(np.ldexp(np.round(fraction * 2**BITS), exponent) + 0.0)
-    return pd.util.hash_pandas_object(
-        table.assign(group=decisions.groups) if with_groups else table, index=False
-    ).to_numpy()
+    table = _rounded(decisions.rows[:, np.argsort(list(decisions.features))])
+    return _digest(table.assign(group=decisions.groups) if with_groups else table)
 
 
 def _named_groups(decisions: Decisions) -> bool:

@@ -44,7 +44,9 @@ def decisions_from_tracks(sheet: Sheet, wanted: tuple[str, ...]) -> Decisions:
     names = [column_key(name) for name in wanted] or [name for name in known if name in FEATURES]
     for name in names:
         if name not in known:
-            raise InputError(f"{sheet.source}: these trajectories give no '{name}'; {suggestion(name, known)}")
+            raise InputError(
+                f"{sheet.source}: these trajectories give no '{name}'; {suggestion(name, known)}"
+            )
     features = {name: known[name] for name in names}
     # Scenes that are cut from one recording may show a vehicle twice, so a scene stays whole.
     unit = "scene" if sheet.has("scene") and tracks["scene"].nunique() > 1 else "vehicle"
@@ -93,7 +95,9 @@ def _from_headway(tracks: pd.DataFrame) -> pd.DataFrame:
     """With no neighbours, the leader is known only by its distance, and its speed by how that has changed."""
     headway = tracks["headway"].where(tracks["headway"].between(0, REACH, inclusive="right"))
     leader = _runs(tracks["track"], (~(headway.diff().abs() < NEW_LEADER)).cumsum())
-    past = pd.DataFrame({"at": tracks["front"] + headway, "frame": tracks["frame"]}).groupby(leader).diff(SECOND)
+    past = (
+        pd.DataFrame({"at": tracks["front"] + headway, "frame": tracks["frame"]}).groupby(leader).diff(SECOND)
+    )
     leader_speed = past["at"] / (past["frame"] * FRAME)
     return pd.DataFrame(
         {

@@ -1,6 +1,7 @@
 """Decisions from a sheet that has one on each row: a recording, or anybody's CSV."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from passlane.decision.features import FEATURES
 from passlane.decision.imitation.decisions import Decisions
 from passlane.decision.imitation.leaks import is_the_label, separates, suspicion
 from passlane.decision.imitation.sheets import Sheet, column_key
+from passlane.decision.model import DriverModel
 from passlane.simulator.errors import InputError
 from passlane.simulator.records import Table
 
@@ -30,6 +32,25 @@ class Columns:
     label: str | None = None  # NAME, or NAME=VALUE for the value that means yes
     features: tuple[str, ...] = ()
     group: str | None = None
+    # A model's own label and group, which serve where a file has them.
+    usual_label: str = ""
+    usual_group: str = ""
+
+    def label_in(self, sheet: Sheet) -> str | None:
+        """The label, if the sheet has its column."""
+        labels = [self.label] if self.label else [self.usual_label, *LABELS]
+        return next((name for name in labels if sheet.find(name, name.partition("=")[0])), None)
+
+
+def columns_asked(
+    label: str | None, features: str | Iterable[str] | None, group: str | None, model: DriverModel | None
+) -> Columns:
+    lists = [features] if isinstance(features, str) else features or ()
+    names = tuple(name.strip() for listed in lists for name in listed.split(",") if name.strip())
+    if model is None:
+        return Columns(label, names, group)
+    usual = (str(model.card.get(key) or "") for key in ("label", "group"))
+    return Columns(label, names or tuple(model.features), group, *usual)
 
 
 def format_of(sheet: Sheet) -> str:
@@ -42,12 +63,15 @@ def decisions_in(sheet: Sheet, asked: Columns) -> Decisions:
     written = format_of(sheet)
     if written and written != RECORDING:
         raise sheet.error(0, "format", f"this Passlane reads '{RECORDING}', not '{written}'")
-    label, chosen = _labels(sheet, asked.label or ("overtook" if written else None))
+    label, chosen = _labels(sheet, asked.label or ("overtook" if written else asked.label_in(sheet)))
     recorded = _recorded(sheet) if written else None
     if recorded is not None and not asked.group:
         # One scenario and seed is one episode, however often it was driven.
-        group, groups = "episode", (recorded["scenario"] + " " + recorded["seed"].astype(str)).to_numpy(object)
-    elif column := asked.group or _varying(sheet, GROUPS, asked.features):
+        group, groups = (
+            "episode",
+            (recorded["scenario"] + " " + recorded["seed"].astype(str)).to_numpy(object),
+        )
+    elif column := asked.group or _varying(sheet, (asked.usual_group, *GROUPS), asked.features):
         group, groups = sheet.title(column), sheet.texts(column)
     else:
         group, groups = "", None
@@ -66,8 +90,7 @@ def decisions_in(sheet: Sheet, asked: Columns) -> Decisions:
     return Decisions(sheet.source, features, rows, chosen, label, groups, group, recorded, notes)
 
 
-def _labels(sheet: Sheet, asked: str | None) -> tuple[str, Table]:
-    name = asked or sheet.find(*LABELS)
+def _labels(sheet: Sheet, name: str | None) -> tuple[str, Table]:
     if not name:
         two = [title for key, title in sheet.titles.items() if sheet.cells[key].nunique() == 2]
         raise InputError(
@@ -82,7 +105,9 @@ def _labels(sheet: Sheet, asked: str | None) -> tuple[str, Table]:
         except InputError as error:
             if values.nunique() != 2 or values.isna().any():
                 raise
-            raise InputError(f"{error}; say which means yes, as in --label '{title}={values.max()}'") from None
+            raise InputError(
+                f"{error}; say which means yes, as in --label '{title}={values.max()}'"
+            ) from None
     name, _, yes = name.partition("=")
     chosen = pd.Series(sheet.texts(name)).str.casefold().eq(yes.strip().casefold()).to_numpy()
     return f"{sheet.title(name)}={yes.strip()}", chosen
@@ -100,8 +125,10 @@ def _recorded(sheet: Sheet) -> pd.DataFrame:
 
 
 def _varying(sheet: Sheet, names: tuple[str, ...], taken: tuple[str, ...]) -> str | None:
-    free = (name for name in names if sheet.has(name) and name not in map(column_key, taken))
-    return next((name for name in free if sheet.cells[name].nunique() > 1), None)
+    free = [name for name in names if sheet.has(name) and name not in map(column_key, taken)]
+    return next(
+        (name for name in free if sheet.cells[column_key(name)].nunique() > 1), next(iter(free), None)
+    )
 
 
 def _name_and_unit(title: str) -> tuple[str, str]:

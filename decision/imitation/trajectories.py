@@ -74,7 +74,9 @@ def _periods(sheet: Sheet, frame: Table) -> Table:
     site = pd.factorize(sheet.texts("Location"))[0] if sheet.has("Location") else np.zeros(len(sheet))
     if not sheet.has("Global_Time"):
         return site
-    starts, period = np.unique((sheet.numbers("Global_Time") / 1000 - frame * FRAME).round(1), return_inverse=True)
+    starts, period = np.unique(
+        (sheet.numbers("Global_Time") / 1000 - frame * FRAME).round(1), return_inverse=True
+    )
     # A spreadsheet rounds these long numbers, and then they tell nothing.
     return site * MAX_PERIODS + period if len(starts) < MAX_PERIODS else site
 

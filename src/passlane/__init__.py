@@ -13,18 +13,22 @@ if (_checkout / "pyproject.toml").is_file() and (_checkout / "simulator").is_dir
 
 if TYPE_CHECKING:
     from passlane.api import run, run_many
+    from passlane.decision.imitation.training import train
+    from passlane.evaluation import evaluate
     from passlane.scenarios.judge.result import Result
     from passlane.scenarios.play.observation import Observation
     from passlane.simulator.errors import InputError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Observation", "Result", "run", "run_many"]
+__all__ = ["InputError", "Observation", "Result", "evaluate", "run", "run_many", "train"]
 
 # Imported on first use, so that the command line and the pytest plugin start quickly.
 _HOMES = {
     "InputError": "simulator.errors",
     "Observation": "scenarios.play.observation",
     "Result": "scenarios.judge.result",
+    "evaluate": "evaluation",
+    "train": "decision.imitation.training",
     "run": "api",
     "run_many": "api",
 }

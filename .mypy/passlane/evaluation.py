@@ -1,0 +1,1 @@
+../../src/passlane/evaluation.py
