@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -45,3 +46,14 @@ def cli(tmp_path, monkeypatch, capsys):
         return subprocess.CompletedProcess(sys.argv, stopped.value.code or 0, *capsys.readouterr())
 
     return passlane
+
+
+@pytest.fixture
+def display():
+    for tool in "Xvfb", "xdotool":
+        if not shutil.which(tool):
+            pytest.skip(f"a real window needs {tool}, which is not installed")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()

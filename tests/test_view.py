@@ -2,7 +2,6 @@ import copy
 import math
 import os
 import pickle
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -311,17 +310,6 @@ def test_show_returns_by_itself_after_the_last_frame(unseen, monkeypatch):
     monkeypatch.setattr(window, "HOLD", 0.05)
     assert show(episode(10, 0.01), 0.01) is True
     assert not pygame.display.get_init()
-
-
-@pytest.fixture
-def display():
-    for tool in "Xvfb", "xdotool":
-        if not shutil.which(tool):
-            pytest.skip(f"a real window needs {tool}, which is not installed")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
 
 
 def test_a_real_window_obeys_real_keys(display):

@@ -17,10 +17,12 @@ from passlane.scenarios.play.policies import load_setup
 from passlane.scenarios.record.drives import at_ease, sample
 from passlane.scenarios.record.logbook import Logbook
 from passlane.scenarios.record.opportunities import Opportunities
-from passlane.scenarios.record.situations import in_turn
+from passlane.scenarios.record.situations import EVERYDAY, in_turn
 from passlane.simulator.dynamics import steering_lock
 from passlane.simulator.jit import in_python
+from passlane.simulator.records import Table
 from passlane.simulator.road import DRY_GRIP
+from passlane.simulator.state import EGO, NOBODY
 from passlane.simulator.view.cockpit import Cockpit
 from passlane.simulator.view.frame import Frame
 from passlane.simulator.view.window import play_in
@@ -29,6 +31,8 @@ SIDEWAYS_SPEED, SIDEWAYS_ACCELERATION = 2.0, 3.0  # m/s and m/s², with the whee
 CENTRING = 0.6  # m/s towards the lane's centre per metre off it, with the wheel let go
 THROTTLE, BRAKE = 0.8, 0.75  # of what the car can do, with the pedal right down
 PEDAL_TRAVEL = 0.6  # s that a pedal takes to go down, so that tapping a key is gentle
+IDLE = 8.0  # s with nothing to decide, after which an everyday situation gives way to the next
+OFF_STAGE = 1e6  # m
 RUN_UP = 2.0  # m/s faster than the leader, from which speeding up is a run-up
 
 
@@ -49,19 +53,30 @@ class Seat:
     def __init__(self, cases: Cases, scenario: str, logbook: Logbook, cockpit: Cockpit) -> None:
         self.heat, self.seed = Heat([cases], load_setup()), int(cases.seeds[0])
         self.logbook, self.cockpit, self.pedal = logbook, cockpit, 0.0
+        self.patience = IDLE if scenario in EVERYDAY else math.inf
         self.chances = Opportunities(self.heat, lambda chance: logbook.note(scenario, self.seed, chance))
 
     def frames(self, title: str) -> Iterator[Frame]:
         heat, logbook, steers = self.heat, self.logbook, self.cockpit.steers
         self.cockpit.take_press()  # one from between episodes was not meant for this road
+        busy = 0.0
         for _ in heat.ticks():
             prompt = self._steer() if steers else self._ride()
             frame = frame_of(heat.engine, 0, None if steers else heat.stack)
+            sight = heat.engine.senses["sight"][0]
+            _hide_beyond(frame.actors, sight)
             if board := frame.dashboard:
                 waiting = board.waiting_for if self.chances.wishes[0] else "you to say when to pass"
                 board = replace(board, judge="YOU", waiting_for=board.waiting_for and waiting)
-            tally = f"{title}   ·   decisions saved: {logbook.rows}, to pass: {logbook.passes}"
-            yield replace(frame, title=tally, dashboard=board, prompt=prompt)
+            tally = f"{title}   ·   {logbook.rows} saved   ·   you can see {sight:.0f} m"
+            if self.chances.open[0] or not at_ease(heat)[0]:
+                busy = frame.time
+            bored = frame.time - busy > self.patience
+            yield replace(
+                frame, title=tally, dashboard=board, prompt="On to the next road." if bored else prompt
+            )
+            if bored:
+                return
 
     def _ride(self) -> str:
         self.chances.look()
@@ -103,6 +118,14 @@ class Seat:
         control["wheel"] = road["side"] * _within(curvature / lock, 1.0)
         control["signal"], control["emergency"] = round(cockpit.wheel), False
         return "Drive as you would, and pass when you would." if me["time"] < 4 else ""
+
+
+def _hide_beyond(actors: Table, sight: float) -> None:
+    """A person must judge from what the car senses, or a model could not learn their reasons."""
+    unseen = actors["s"] - actors["s"][EGO] > sight
+    actors["serial"][unseen] = NOBODY
+    for field in "s", "x":
+        actors[field][unseen] += OFF_STAGE
 
 
 def _within(value: float, limit: float) -> float:

@@ -6,6 +6,7 @@ from typing import Self
 import pygame
 
 from passlane.simulator.view.frame import Frame
+from passlane.simulator.view.painter import Painter
 from passlane.simulator.view.window import Window
 
 COMMON_HELP = "   ·   Space or Start: pause   ·   +, -: zoom   ·   Esc: finish"
@@ -19,6 +20,7 @@ PASS_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER)
 PASS_BUTTON, PAUSE_BUTTON = 0, 7
 ACROSS, ALONG = 0, 1  # the left stick's axes
 DEAD_ZONE = 0.15
+ZOOM = 0.5  # far enough out to see a leader when it is time to decide
 
 
 @dataclass
@@ -33,7 +35,9 @@ class Cockpit(Window):
     def for_mode(cls, steers: bool) -> Self:
         """It starts paused, so that the person can read the keys."""
         pygame.joystick.init()
-        return cls(help=STEERING_HELP if steers else RIDING_HELP, steers=steers, paused=True)
+        return cls(
+            Painter(zoom=ZOOM), help=STEERING_HELP if steers else RIDING_HELP, steers=steers, paused=True
+        )
 
     @property
     def wheel(self) -> float:

@@ -9,7 +9,7 @@ from typer import Option
 from passlane.cli.terminal import say, with_progress
 from passlane.simulator.errors import InputError
 
-SIMULATED_EPISODES, PERSON_EPISODES = 1500, 8
+SIMULATED_EPISODES, PERSON_EPISODES = 3000, 14
 MAX_EPISODES = 1_000_000
 
 
@@ -69,7 +69,8 @@ def record(
             record_person(situations, episodes or PERSON_EPISODES, logbook, steer)
     finally:
         verb = "Added" if logbook.first_episode > 1 else "Wrote"
-        say(f"{verb} {logbook.rows:,} decisions, {logbook.passes:,} of them to pass, to {out.resolve()}")
+        decisions = f"{logbook.rows:,} decision{'s' * (logbook.rows != 1)}"
+        say(f"{verb} {decisions}, {logbook.passes:,} to pass, in {out.resolve()}")
     if logbook.rows:
         say(f"Next: passlane train {shlex.quote(str(out))} --out {shlex.quote(str(out.with_suffix('.npz')))}")
     else:
