@@ -75,7 +75,7 @@ class Quantity:
     def parse(self, value: object) -> float:
         number, unit = to_si(value)
         if unit not in (None, self.unit):
-            wanted = f"in {' or '.join(UNITS[self.unit])}" if self.unit else "without a unit"
+            wanted = f"in {' or '.join(UNITS.get(self.unit, [self.unit]))}" if self.unit else "without a unit"
             raise ValueError(f"expected a number {wanted}, got one in {unit}")
         if not math.isfinite(number):
             raise ValueError(f"expected a finite number, got {brief(value)}")

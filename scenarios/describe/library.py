@@ -26,3 +26,10 @@ def find_scenario(source: str | Path) -> Path:
     if not path.suffix and len(path.parts) == 1 and not path.is_file():
         raise InputError(f"{source}: no such file or built-in scenario; {suggestion(source, built_in())}")
     return path
+
+
+def families() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name, path in built_in().items():
+        found.setdefault(path.parent.name, []).append(name)
+    return found

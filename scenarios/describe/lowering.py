@@ -5,7 +5,7 @@ can be filled in for each episode without lowering the file again.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from passlane.scenarios.describe.plan import Binding, Plan, unused_name
 from passlane.scenarios.describe.roads import check_on_road, lower_road
 from passlane.scenarios.describe.tables import CHANGE_LANE, FALL, SPEED, STOP, WALK, Event
 from passlane.scenarios.judge.expectations import read_expectations
+from passlane.scenarios.judge.metrics import Metric
 from passlane.simulator.documents import Document, Place
 from passlane.simulator.errors import suggestion
 from passlane.simulator.records import table
@@ -43,8 +44,8 @@ CYCLING = 5.0  # m/s
 class Lowering:
     """Lowers one variant of one file. `copied` holds the id of each parameter use that reached a cell."""
 
-    def __init__(self, document: Document, file: schema.ScenarioFile) -> None:
-        self.document, self.file = document, file
+    def __init__(self, document: Document, file: schema.ScenarioFile, metrics: Mapping[str, Metric]) -> None:
+        self.document, self.file, self.metrics = document, file, metrics
         self.road, self.sections = lower_road(document, file.road)
         self.tables = {
             "worlds": table(World, 1),
@@ -79,7 +80,8 @@ class Lowering:
             names=tuple(self.rows),
             events=self.tables["events"],
             bindings=tuple(self.bindings),
-            expectations=read_expectations(self.document, file.expect),
+            expectations=read_expectations(self.document, file.expect, self.metrics),
+            known_failure=file.known_failure,
             traffic_seed=file.traffic.seed,
         )
 

@@ -17,9 +17,10 @@ from passlane.simulator.records import Table
 from passlane.simulator.units import Drawn, brief, to_si
 
 MAX_PARAMETERS = 500
+MAX_GRID = 100_000  # values of one parameter
 TAILS = 4.0  # standard deviations at which a normal distribution is cut off
-DISTRIBUTIONS = ("uniform", "normal", "values")
-_TEXT_KEYS = ("name", "description", "actor", "after", "group")
+DISTRIBUTIONS = ("uniform", "normal", "values", "grid")
+_TEXT_KEYS = ("name", "description", "actor", "after", "group", "known_failure")
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ def _as_written(name: str, value: Any) -> Any:
 
 def _read(name: str, written: Any) -> Parameter:
     kind, given = "fixed", [written]
+    if isinstance(written, dict) and len(written) == 1 and isinstance(written.get("grid"), dict):
+        written = {"grid": _steps(written["grid"])}
     if (
         isinstance(written, dict)
         and len(written) == 1
@@ -111,7 +114,9 @@ def _read(name: str, written: Any) -> Parameter:
             f"expected one distribution with a list, as in {{uniform: [1, 2]}}, got {brief(written)}"
         )
     if not given or (kind in ("uniform", "normal") and len(given) != 2):
-        raise ValueError(f"`{kind}` takes {'one value or more' if kind == 'values' else 'two numbers'}")
+        raise ValueError(
+            f"`{kind}` takes {'one value or more' if kind in ('values', 'grid') else 'two numbers'}"
+        )
     try:
         numbers, units = zip(*map(to_si, given), strict=True)
     except ValueError:
@@ -127,6 +132,19 @@ def _read(name: str, written: Any) -> Parameter:
             "`uniform` takes [low, high]" if kind == "uniform" else "the deviation cannot be negative"
         )
     return Parameter(name, kind, numbers, named.pop() if named else None)
+
+
+def _steps(span: dict[str, Any]) -> list[Any]:
+    """A grid written as {from, to, step}. The end is included if a step lands on it."""
+    if set(span) != {"from", "to", "step"}:
+        raise ValueError(f"a grid is a list, or has `from`, `to` and `step`, got {brief(span)}")
+    (start, end, step), units = zip(*(to_si(span[key]) for key in ("from", "to", "step")), strict=True)
+    if len(set(units)) > 1:
+        raise ValueError("give `from`, `to` and `step` each a unit of the same kind, or none")
+    if not (step > 0 and 0 <= (end - start) / step < MAX_GRID):
+        raise ValueError(f"a grid goes up, by a positive step, through at most {MAX_GRID:,} values")
+    count = math.floor((end - start) / step + 1e-9) + 1
+    return [f"{start + number * step:.15g} {units[0] or ''}" for number in range(count)]
 
 
 def substitute(

@@ -31,6 +31,7 @@ class Plan:
     events: Table
     bindings: tuple[Binding, ...]
     expectations: Expectations
+    known_failure: str  # the reason; empty if it should pass
     traffic_seed: int | None
 
     def name_of(self, serial: int) -> str:

@@ -13,6 +13,7 @@ from passlane.scenarios.describe.lowering import Lowering
 from passlane.scenarios.describe.parameters import read_parameters, substitute
 from passlane.scenarios.describe.plan import Plan
 from passlane.scenarios.describe.schema import ScenarioFile
+from passlane.scenarios.judge.metrics import REGISTERED
 from passlane.simulator.documents import Document, plain, read_document
 from passlane.simulator.errors import InputError
 from passlane.simulator.records import Table
@@ -33,6 +34,7 @@ class Scenario:
         if not isinstance(document.data, dict):
             raise document.error((), "expected a scenario, with at least `road` and `ego`")
         self.document, self.overrides = document, dict(overrides or {})
+        self.metrics = dict(REGISTERED)  # kept, so that they reach the workers with it
         self.parameters = read_parameters(document, self.overrides)
         self.columns = {parameter.name: column for column, parameter in enumerate(self.parameters)}
         self.low, self.high = np.array([parameter.extremes for parameter in self.parameters]).reshape(-1, 2).T
@@ -69,7 +71,7 @@ class Scenario:
     def _lower(self, values: Table) -> tuple[Plan, list[Drawn]]:
         data, uses = substitute(self.document, self.parameters, values.tolist())
         try:
-            lowering = Lowering(self.document, self.document.validate(ScenarioFile, data))
+            lowering = Lowering(self.document, self.document.validate(ScenarioFile, data), self.metrics)
             plan = lowering.plan()
         except InputError as error:
             varying = {use.parameter: use for use in uses if use.random or use.parameter in self.overrides}

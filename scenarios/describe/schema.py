@@ -21,6 +21,10 @@ def _text(value: Any) -> Any:
     return f"{value:g}" if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
+def _reason(value: Any) -> Any:
+    return {"true": "no reason given", "false": ""}.get(str(value).lower(), _text(value))
+
+
 def _whole(low: int, high: int) -> Any:
     def rounded(value: Any) -> Any:
         confine(value, low, high)
@@ -218,3 +222,4 @@ class ScenarioFile(Strict):
     traffic: Traffic = Traffic.model_construct()
     events: Annotated[list[Event], Few] = []
     expect: dict[str, Any] = {}
+    known_failure: Annotated[str, BeforeValidator(_reason)] = ""

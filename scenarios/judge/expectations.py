@@ -1,11 +1,11 @@
 """What a scenario expects of an episode, and the messages for what it did not get."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from passlane.scenarios.judge.metrics import METRICS
+from passlane.scenarios.judge.metrics import METRICS, Metric
 from passlane.simulator.documents import Document, Place, plain
 from passlane.simulator.errors import suggestion
 from passlane.simulator.state import ENDINGS
@@ -20,27 +20,29 @@ class Expectations:
     endings: Sequence[str] = ()  # any of them
     states: Sequence[str] = ()  # entered in this order, perhaps with others between
     never: Sequence[str] = ()
+    measures: Mapping[str, Metric] = field(default_factory=dict)  # the users' metrics that it names
 
 
-def read_expectations(document: Document, written: dict[str, Any]) -> Expectations:
+def read_expectations(
+    document: Document, written: dict[str, Any], registered: Mapping[str, Metric]
+) -> Expectations:
     lists: dict[str, list[str]] = {"ended_by": [], "states": [], "never": []}
-    bounds = {}
+    bounds, known = {}, {**METRICS, **registered, "seed": Metric("", "")}
     for name, value in written.items():
         place = ("expect", name)
         if name in lists:
             lists[name] = [str(each) for each in (value if isinstance(value, list) else [value])]
-        elif name in METRICS or name == "seed":
-            bounds[name] = _read_bounds(
-                document, place, plain(value), METRICS.get(name, METRICS["collisions"]).unit
-            )
+        elif name in known:
+            bounds[name] = _read_bounds(document, place, plain(value), known[name].unit)
         else:
-            raise document.error(place, f"unknown key '{name}'; {suggestion(name, [*METRICS, *lists])}")
+            raise document.error(place, f"unknown key '{name}'; {suggestion(name, [*known, *lists])}")
     for ending in lists["ended_by"]:
         if ending not in ENDINGS[1:]:
             raise document.error(
                 ("expect", "ended_by"), f"unknown ending '{ending}'; {suggestion(ending, ENDINGS[1:])}"
             )
-    return Expectations(bounds, lists["ended_by"], lists["states"], lists["never"])
+    measures = {name: registered[name] for name in bounds if name in registered}
+    return Expectations(bounds, lists["ended_by"], lists["states"], lists["never"], measures)
 
 
 def _read_bounds(document: Document, place: Place, value: Any, unit: str) -> tuple[float, float]:
@@ -63,7 +65,8 @@ def unmet(expected: Expectations, summary: dict[str, Any], states: Sequence[str]
     for name, (low, high) in expected.bounds.items():
         value = math.inf if summary[name] is None else summary[name]
         if not low - ROUNDING <= value <= high + ROUNDING:
-            unit = f" {METRICS[name].unit}".rstrip() if name in METRICS else ""
+            known = METRICS.get(name) or expected.measures.get(name)
+            unit = f" {known.unit}".rstrip() if known else ""
             wanted = (
                 f"{low:g}" if low == high else f"at least {low:g}" if value < low else f"at most {high:g}"
             )
@@ -76,9 +79,8 @@ def unmet(expected: Expectations, summary: dict[str, Any], states: Sequence[str]
     for number, wanted in enumerate(expected.states):
         if not any(is_within(state, wanted) for state in remaining):
             after = f" after {expected.states[number - 1]}" if number else ""
-            yield f"never entered {wanted}{after}; the states were {', '.join(states[:30])}" + ", ..." * (
-                len(states) > 30
-            )
+            shown = ", ".join([*states[:30], "..."] if len(states) > 30 else states)
+            yield f"never entered {wanted}{after}; the states were {shown}"
             break
     for banned in expected.never:
         if any(is_within(state, banned) for state in states):

@@ -1,11 +1,17 @@
 """The numbers in a summary, which are also what `expect` can name."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from passlane.simulator.errors import InputError
+
+Measure = TypeVar("Measure", bound=Callable[[Any], Any])
 
 
 class Metric(NamedTuple):
     unit: str
     meaning: str
+    measure: Callable[[Any], Any] | None = None  # a user's function of the Result
 
 
 METRICS = {
@@ -40,3 +46,21 @@ METRICS = {
     "warnings": Metric("", "Collision warnings that the stack sounded."),
     "emergencies": Metric("", "Times that the stack braked in an emergency."),
 }
+RESERVED = (
+    *("scenario", "seed", "passed", "failures", "ended_by", "collision_reports", "parameters"),
+    *("states", "never", "known_failure", "baseline"),
+)
+REGISTERED: dict[str, Metric] = {}
+
+
+def metric(measure: Any = None, *, name: str | None = None, unit: str = "") -> Any:
+    """Register a function of an episode's Result, so that `expect` can name it. Use it as a decorator."""
+
+    def register(function: Measure) -> Measure:
+        key = name or (measure if isinstance(measure, str) else function.__name__)
+        if key in METRICS or key in RESERVED:
+            raise InputError(f"'{key}' is built in; give the metric another name")
+        REGISTERED[key] = Metric(unit, function.__doc__ or "", function)
+        return function
+
+    return register(measure) if callable(measure) else register

@@ -1,19 +1,20 @@
 """What an episode came to."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from passlane.decision.reasons import Transition
+from passlane.scenarios.describe.plan import Plan
 from passlane.scenarios.judge.expectations import unmet
 from passlane.scenarios.judge.metrics import METRICS
 from passlane.scenarios.play.engine import KEPT_CONTACTS, Engine
 from passlane.scenarios.play.trace import Film
+from passlane.simulator.errors import describe_exception
 from passlane.simulator.fault import CAUSES
 from passlane.simulator.records import Table
-from passlane.simulator.state import COLLISION, EGO, ENDINGS, OFF_ROAD
+from passlane.simulator.state import COLLISION, EGO, ENDINGS, ERROR, OFF_ROAD
 
 
 @dataclass
@@ -21,6 +22,8 @@ class Result:
     summary: dict[str, Any]
     transitions: list[Transition] = field(default_factory=list, repr=False)
     film: Film | None = field(default=None, repr=False)
+    states: list[str] | None = field(default=None, repr=False)  # as entered; None if no chart drove
+    outline: Table | None = field(default=None, repr=False)  # the ego's (time, s, d, speed) now and then
 
     @cached_property
     def trace(self) -> Table:
@@ -35,10 +38,9 @@ def summarise(
     w: int,
     parameters: dict[str, Any],
     mind: Table | None = None,
-    states: Sequence[str] | None = None,
     error: str | None = None,
 ) -> dict[str, Any]:
-    """`mind` and `states` are the stack's, if it drove."""
+    """The episode so far, not yet held to its expectations. `mind` is the stack's, if it drove."""
     world, plan = engine.worlds[w], engine.plans[w]
     numbers = dict(zip(engine.scores.dtype.names or (), engine.scores[w].item(), strict=True))
     ended, duration, contacts = int(world["ended"]), round(float(world["time"]), 9), int(world["contacts"])
@@ -73,10 +75,34 @@ def summarise(
         failures.append(f"at-fault {describe_collision(crash)}")
     if ended == OFF_ROAD:
         failures.append(f"left the road at {duration:g} s")
-    if not error:
-        failures.extend(unmet(plan.expectations, summary, states))
     summary["passed"] = not failures
     return summary
+
+
+def judge(result: Result, plan: Plan) -> None:
+    """Add the user's metrics to a summary, and what it did not meet to its failures."""
+    summary, failures = result.summary, result.summary["failures"]
+    measured = summary["ended_by"] != ENDINGS[ERROR]
+    for name, metric in plan.expectations.measures.items():
+        summary[name] = None
+        try:
+            summary[name] = _number(metric.measure and metric.measure(result))
+        except Exception as error:
+            failures.append(f"the metric {name} raised {describe_exception(error)}")
+            measured = False
+    if measured:
+        failures.extend(unmet(plan.expectations, summary, result.states))
+    summary["passed"] = not failures
+    if plan.known_failure and measured:  # it excuses bad driving, never a fault in the user's code
+        summary["known_failure"] = plan.known_failure
+
+
+def _number(value: Any) -> float | None:
+    if value is None or value == math.inf:
+        return None
+    if not math.isfinite(number := float(value)):
+        raise ValueError(f"it returned {number}")
+    return number
 
 
 def describe_collision(report: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 
 from passlane.decision.stack import Stack
 from passlane.scenarios.describe.scenario import Cases, check_seed, load_scenario
-from passlane.scenarios.judge.result import summarise
+from passlane.scenarios.judge.result import Result, judge, summarise
 from passlane.scenarios.play.actions import Actuator
 from passlane.scenarios.play.engine import Engine
 from passlane.scenarios.play.frames import frame_of
@@ -79,7 +79,10 @@ class Arena:
     def summary(self, w: int) -> dict[str, Any]:
         self._require_reset()
         cases = Cases(self.scenario, self.engine.seeds, self.values)
-        return summarise(self.engine, w, cases.parameters(w))
+        result, plan = Result(summarise(self.engine, w, cases.parameters(w))), self.engine.plans[w]
+        if not plan.expectations.measures:  # users' metrics read a trace, which an env does not keep
+            judge(result, plan)
+        return result.summary
 
     def frame(self, w: int) -> Frame:
         self._require_reset()

@@ -9,12 +9,13 @@ from passlane.decision.reasons import Transition
 from passlane.decision.stack import LOG_LENGTH, Stack
 from passlane.scenarios.describe.scenario import Cases, Scenario, singles
 from passlane.scenarios.judge.expectations import is_within
-from passlane.scenarios.judge.result import Result, summarise
+from passlane.scenarios.judge.result import Result, judge, summarise
 from passlane.scenarios.play.actions import Actuator
 from passlane.scenarios.play.engine import Engine
-from passlane.scenarios.play.policies import BatchFailed, Setup, UserDriver, describe_exception, fail_episode
+from passlane.scenarios.play.outline import Outlines
+from passlane.scenarios.play.policies import BatchFailed, Setup, UserDriver, fail_episode
 from passlane.scenarios.play.trace import Film
-from passlane.simulator.errors import suggestion
+from passlane.simulator.errors import describe_exception, suggestion
 
 
 class Heat:
@@ -34,23 +35,28 @@ class Heat:
         self.transitions: list[list[Transition]] = [[] for _ in range(size)]
         self._logged = np.zeros(size, np.int32)
         leaves = setup.logic.chart.leaves if self.thinks else None
-        self.films = [Film(self.engine, w, leaves) for w in range(size)] if traced else []
+        self.traced = traced
+        filmed = [w for w, plan in enumerate(self.engine.plans) if traced or plan.expectations.measures]
+        self.films = {w: Film(self.engine, w, leaves) for w in filmed}
+        self.outlines = Outlines(self.engine) if setup.outlined else None
 
     def ticks(self) -> Iterator[int]:
         """Play, pausing at each tick once the ego's driver has seen it and decided."""
         engine, running = self.engine, self.engine.senses["running"]
-        filming = self.films
+        filming = list(self.films.values())
         for tick in range(2**31):
             engine.advance()
             self._drive()
             for film in filming:
                 film.record(engine, self.stack.minds)
+            if self.outlines:
+                self.outlines.record(engine, tick)
             if self.thinks and tick % LOG_LENGTH == LOG_LENGTH - 1:
                 self.collect_transitions()
             yield tick
             if (count := np.count_nonzero(running)) == 0:
                 return
-            if count < len(filming):
+            if count < len(running):
                 filming = [film for film in filming if running[film.world]]
 
     def _drive(self) -> None:
@@ -85,8 +91,13 @@ class Heat:
         for w, parameters in enumerate(drawn):
             entered = [chart.leaves[chart.initial], *(each.destination for each in self.transitions[w])]
             mind, states = (self.stack.minds[w], entered) if self.thinks else (None, None)
-            summary = summarise(self.engine, w, parameters, mind, states, self.errors.get(w))
-            results.append(Result(summary, self.transitions[w], self.films[w] if self.films else None))
+            summary = summarise(self.engine, w, parameters, mind, self.errors.get(w))
+            outline = self.outlines.of(w) if self.outlines else None
+            results.append(result := Result(summary, self.transitions[w], self.films.get(w), states, outline))
+            judge(result, self.engine.plans[w])
+            if not self.traced:
+                result.film = None
+                vars(result).pop("trace", None)
         return results
 
 

@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-import traceback
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from passlane.decision.stack import Logic, load_logic
 from passlane.scenarios.play.actions import Actuator
 from passlane.scenarios.play.engine import Engine
 from passlane.scenarios.play.observation import SIZE, observe
-from passlane.simulator.errors import InputError, suggestion
+from passlane.simulator.errors import InputError, describe_exception, suggestion
 from passlane.simulator.records import Table
 from passlane.simulator.state import ERROR
 from passlane.simulator.units import brief
@@ -30,6 +29,7 @@ class Setup:
     policy: Any  # one of NAMED, or a callable
     actions: str
     logic: Logic
+    outlined: bool = False  # keep an outline of each episode's path, for a baseline
 
     @property
     def compiled(self) -> bool:
@@ -85,14 +85,6 @@ def import_named(reference: str) -> Any:
     except (Exception, SystemExit) as error:
         raise InputError(f"{reference}: cannot be imported: {describe_exception(error)}") from error
     return found
-
-
-def describe_exception(error: BaseException) -> str:
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "importlib" not in frame.filename
-    ]
-    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{where}"
 
 
 def observations(engine: Engine) -> Table:

@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from passlane.api import run, run_many
     from passlane.decision.imitation.training import train
     from passlane.evaluation import evaluate
+    from passlane.scenarios.judge.metrics import metric
     from passlane.scenarios.judge.result import Result
     from passlane.scenarios.play.observation import Observation
     from passlane.simulator.errors import InputError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Observation", "Result", "evaluate", "run", "run_many", "train"]
+__all__ = ["InputError", "Observation", "Result", "evaluate", "metric", "run", "run_many", "train"]
 
 # Imported on first use, so that the command line and the pytest plugin start quickly.
 _HOMES = {
@@ -29,6 +30,7 @@ _HOMES = {
     "Result": "scenarios.judge.result",
     "evaluate": "evaluation",
     "train": "decision.imitation.training",
+    "metric": "scenarios.judge.metrics",
     "run": "api",
     "run_many": "api",
 }

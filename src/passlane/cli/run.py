@@ -42,6 +42,7 @@ def run(
     config: options.Config = None,
     chart: options.Chart = None,
     sensors: options.Sensors = "ideal",
+    metrics: options.Metrics = None,
     headless: Annotated[bool, Option("--headless", help="Open no window.")] = False,
     as_json: options.Json = False,
     trace: Annotated[Path | None, Option(metavar="FILE.csv", help="Write every actor's every step.")] = None,
@@ -56,8 +57,9 @@ def run(
     from passlane.scenarios.play.runner import consecutive, run_all
 
     with reserved_stdout() if as_json else nullcontext(sys.stdout) as out:
-        loaded = load_scenario(scenario, options.overrides(settings))
+        options.import_metrics(metrics)
         setup = load_setup(policy, model, sensors, actions, config, chart)
+        loaded = load_scenario(scenario, options.overrides(settings))
         cast = consecutive(loaded, seed, episodes)
         watched = episodes == 1 and not (headless or as_json or video)
         if watched or trace or video:

@@ -34,11 +34,11 @@ def reserved_stdout() -> Iterator[TextIO]:
         yield out
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], file: Any = None) -> None:
     cells = [list(header), *([printable(cell).replace("\n", " ") for cell in row] for row in rows)]
     widths = [max(len(row[column]) for row in cells) for column in range(len(header))]
     for row in cells:
-        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip(), file)
 
 
 def with_progress(items: Iterable[T], total: int, what: str, bar: bool = True) -> Iterator[T]:
