@@ -198,7 +198,7 @@ def test_a_person_is_shown_nothing_beyond_the_sight_distance(tmp_path, monkeypat
 def test_a_vetoed_press_is_a_yes_and_the_screen_says_why(tmp_path, monkeypatch):
     summary, found, frames = sit(tmp_path, monkeypatch, False, {10: BUTTON}, duration=9, sight=200)
     assert [(row["overtook"], row["allowed"]) for row in found] == [("1", "0")]
-    assert summary["oncoming_time"] == 0 and "sight 200" in frames[50].dashboard.waiting_for
+    assert summary["oncoming_time"] == 0 and "sight 200" in frames[-2].dashboard.waiting_for
 
 
 @pytest.mark.parametrize("keep, out", [("right", -1), ("left", 1)])

@@ -60,7 +60,8 @@ class Opportunities:
             self.barred[w], self.current[w].allowed = False, True
             self._report(self.current[w])
         preparing = behaviour == PREPARE
-        self.chased[preparing], self.chased_at[preparing] = leader[preparing], time[preparing]
+        closing = preparing & (stack.config["pass_time_gap"] < stack.config["time_gap"])
+        self.chased[closing], self.chased_at[closing] = leader[closing], time[closing]
 
         jump = scenes["oncoming_next"] - self.oncoming
         self.oncoming[:] = scenes["oncoming_next"]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from passlane.decision.config import Config
 from passlane.decision.kinematics import lane_y
 from passlane.decision.mind import FOLLOW, PULL_OUT
 from passlane.decision.steering import COURSE_GAIN, CRAWL, STEEPEST
@@ -32,6 +33,8 @@ CENTRING = 0.6  # m/s towards the lane's centre per metre off it, with the wheel
 THROTTLE, BRAKE = 0.8, 0.75  # of what the car can do, with the pedal right down
 PEDAL_TRAVEL = 0.6  # s that a pedal takes to go down, so that tapping a key is gentle
 IDLE = 8.0  # s with nothing to decide, after which an everyday situation gives way to the next
+HURRY = 3  # times real time, while the car drives and no answer is awaited
+FORWARD = "Fast forward to your next decision."
 OFF_STAGE = 1e6  # m
 RUN_UP = 2.0  # m/s faster than the leader, from which speeding up is a run-up
 
@@ -51,42 +54,48 @@ class Seat:
     """One episode. While the person steers, the stack only watches, to describe the scene."""
 
     def __init__(self, cases: Cases, scenario: str, logbook: Logbook, cockpit: Cockpit) -> None:
-        self.heat, self.seed = Heat([cases], load_setup()), int(cases.seeds[0])
+        # A car that does not close up before a pass makes no run-up, so every answer can be kept.
+        setup = load_setup(config=Config(pass_time_gap=Config().time_gap))
+        self.heat, self.seed = Heat([cases], setup), int(cases.seeds[0])
         self.logbook, self.cockpit, self.pedal = logbook, cockpit, 0.0
         self.patience = IDLE if scenario in EVERYDAY else math.inf
         self.chances = Opportunities(self.heat, lambda chance: logbook.note(scenario, self.seed, chance))
 
     def frames(self, title: str) -> Iterator[Frame]:
-        heat, logbook, steers = self.heat, self.logbook, self.cockpit.steers
+        heat, me, steers = self.heat, self.heat.engine.senses[0], self.cockpit.steers
         self.cockpit.take_press()  # one from between episodes was not meant for this road
         busy = 0.0
-        for _ in heat.ticks():
+        for tick in heat.ticks():
             prompt = self._steer() if steers else self._ride()
-            frame = frame_of(heat.engine, 0, None if steers else heat.stack)
-            sight = heat.engine.senses["sight"][0]
-            _hide_beyond(frame.actors, sight)
-            if board := frame.dashboard:
-                waiting = board.waiting_for if self.chances.wishes[0] else "you to say when to pass"
-                board = replace(board, judge="YOU", waiting_for=board.waiting_for and waiting)
-            tally = f"{title}   ·   {logbook.rows} saved   ·   you can see {sight:.0f} m"
             if self.chances.open[0] or not at_ease(heat)[0]:
-                busy = frame.time
-            bored = frame.time - busy > self.patience
-            yield replace(
-                frame, title=tally, dashboard=board, prompt="On to the next road." if bored else prompt
-            )
-            if bored:
+                busy = me["time"]
+            elif me["time"] - busy > self.patience:
+                yield replace(self._frame(title), prompt="On to the next road.")
                 return
+            awaited = self.chances.open[0] and not self.chances.wishes[0]
+            if steers or awaited or tick % HURRY == 0 or not me["running"]:
+                yield replace(self._frame(title), prompt=prompt)
+
+    def _frame(self, title: str) -> Frame:
+        heat, logbook, steers = self.heat, self.logbook, self.cockpit.steers
+        frame = frame_of(heat.engine, 0, None if steers else heat.stack)
+        sight = heat.engine.senses["sight"][0]
+        _hide_beyond(frame.actors, sight)
+        if board := frame.dashboard:
+            waiting = board.waiting_for if self.chances.wishes[0] else "you to say when to pass"
+            board = replace(board, judge="YOU", waiting_for=board.waiting_for and waiting)
+        tally = f"{title}   ·   {logbook.rows} saved   ·   you can see {sight:.0f} m"
+        return replace(frame, title=tally, dashboard=board)
 
     def _ride(self) -> str:
         self.chances.look()
         if self.cockpit.take_press():
             self.chances.answer(0, True)
         if self.heat.stack.minds["behaviour"][0] >= PULL_OUT:
-            return ""
+            return FORWARD
         if self.chances.wishes[0]:
             return "You said pass. The car goes when the guards allow: see WAITING FOR."
-        return "Press Enter if you would pass in this gap." if self.chances.open[0] else ""
+        return "Press Enter if you would pass in this gap." if self.chances.open[0] else FORWARD
 
     def _steer(self) -> str:
         engine, stack, cockpit = self.heat.engine, self.heat.stack, self.cockpit

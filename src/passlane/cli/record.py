@@ -9,7 +9,7 @@ from typer import Option
 from passlane.cli.terminal import say, with_progress
 from passlane.simulator.errors import InputError
 
-SIMULATED_EPISODES, PERSON_EPISODES = 3000, 14
+SIMULATED_EPISODES, RIDDEN_EPISODES, STEERED_EPISODES = 3000, 14, 10
 MAX_EPISODES = 1_000_000
 
 
@@ -27,7 +27,7 @@ def record(
         Option(
             min=1,
             max=MAX_EPISODES,
-            help=f"By default {PERSON_EPISODES} for a person, {SIMULATED_EPISODES:,} for a simulated driver.",
+            help=f"Default: ten minutes' worth, or {SIMULATED_EPISODES:,} for a simulated driver.",
         ),
     ] = None,
     seed: Annotated[int, Option(min=0, help="The first episode's seed, unless the file is past it.")] = 0,
@@ -66,7 +66,9 @@ def record(
         else:
             from passlane.scenarios.record.person import record_person
 
-            record_person(situations, episodes or PERSON_EPISODES, logbook, steer)
+            record_person(
+                situations, episodes or (STEERED_EPISODES if steer else RIDDEN_EPISODES), logbook, steer
+            )
     finally:
         verb = "Added" if logbook.first_episode > 1 else "Wrote"
         decisions = f"{logbook.rows:,} decision{'s' * (logbook.rows != 1)}"
