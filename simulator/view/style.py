@@ -39,6 +39,24 @@ PAINTS = (
 )
 CLOTHES = ((255, 122, 48), (238, 72, 140), (255, 214, 60), (190, 140, 255))
 
+STATE_TINTS = {
+    "cruise": (132, 146, 168),
+    "follow": (78, 132, 220),
+    "prepare": (240, 200, 70),
+    "pull_out": (150, 205, 80),
+    "pass": (46, 180, 112),
+    "return": (44, 170, 178),
+    "abort": (250, 130, 50),
+    "yield": (226, 112, 176),
+    "stop": (156, 116, 214),
+    "emergency": DANGER,
+}
+
+
+def state_tint(state: str) -> Colour:
+    """A state's colour on a timeline. One of a user's own takes a paint, by its name."""
+    return STATE_TINTS.get(state.rpartition(".")[2]) or PAINTS[1 + sum(state.encode()) % (len(PAINTS) - 1)]
+
 
 def mix(colour: Colour, other: Colour, share: float) -> Colour:
     return tuple(round(a + (b - a) * share) for a, b in zip(colour, other, strict=True))
