@@ -70,7 +70,7 @@ def judge_decisions(model: DriverModel, decisions: Decisions, is_saved: bool) ->
     found = {SAVED: expit(model.network.log_odds(decisions.rows[judged]))} if as_saved else {}
     found |= {name: held_out(learner, decisions, folds)[judged] for name, learner in learners.items()}
     chosen = decisions.chosen[judged]
-    figures = {
+    figures: dict[str, Any] = {
         "method": describe_split(decisions, folds) if folds else None,
         "decisions": len(chosen),
         "positives": int(chosen.sum()),

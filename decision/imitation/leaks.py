@@ -13,7 +13,7 @@ ENOUGH = 20  # rows of each class; fewer may well be separated by chance
 OVERLAP = 0.01  # the share of each class that may lie among the other, and the two still count as separated
 
 _SUSPECTS = {
-    "is lateral": r"lat|lateral\w*|steer\w*|yaw\w*|heading|[dva]?y\d*|d|offset|blinker|indicator|signal"
+    "is lateral": r"lat|lateral\w*|steer\w*|yaw\w*|heading|[dva]?y\d*|^d$|offset|blinker|indicator|signal"
     r"|local x|(target|new|next|final|end) lane|lane (change\w*|id)",
     "is known only afterwards": r"rt|reaction|response|dwell|outcome|result|decision|decided|choice|chosen"
     r"|label|class|action|accepted|rejected|overt(ook|aken)|passed|merged|success\w*|abort\w*|crash\w*"

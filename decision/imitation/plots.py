@@ -124,7 +124,7 @@ def calibration(verdict: Verdict, figure: Figure) -> None:
         )
         ours, brier = colour == BLUE, verdict.figures["scores"][name]["brier"]
         look = {"linewidth": 2.4, "markersize": 6, "zorder": 3} if ours else {"linewidth": 1, "markersize": 3}
-        curve.plot(said, done, "o-", color=colour, label=f"{name} (Brier {brier:.3f})", **look)  # type: ignore[arg-type]
+        curve.plot(said, done, "o-", color=colour, label=f"{name} (Brier {brier:.3f})", **look)
         if ours:
             counts.hist(probability, np.linspace(0, 1, BINS + 1).tolist(), color=BLUE, rwidth=0.92)
     curve.set(ylabel="share that the driver took", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
@@ -137,7 +137,8 @@ def drives(title: str, pairs: list[Pair], figure: Figure) -> None:
     """A column for each situation, and at the right the accelerations of all against each other."""
     figure.set_size_inches(4.2 + 3.3 * len(pairs), 6.6)
     figure.suptitle(title)
-    left, right = figure.subfigures(1, 2, width_ratios=[3.3 * len(pairs) + 0.5, 3.7])
+    spec = figure.add_gridspec(1, 2, width_ratios=[3.3 * len(pairs) + 0.5, 3.7])
+    left, right = figure.add_subfigure(spec[0]), figure.add_subfigure(spec[1])
     grid = left.subplots(3, len(pairs), sharex="col", squeeze=False)
     labels = {"speed": "speed (m/s)", "gap": "gap to leader (m)", "acceleration": "acceleration (m/s²)"}
     scatter = right.subplots()

@@ -78,7 +78,7 @@ class Sheet:
         wrong = ~(np.abs(values) <= MAX_NUMBER) & column.notna().to_numpy()
         self._refuse(name, wrong & np.isnan(values), "'{}' is not a number")
         self._refuse(name, wrong, f"{{}} is over the limit of {MAX_NUMBER:g}")
-        if self.decimal_comma and column.dtype.kind not in "iub":
+        if self.decimal_comma and column.dtype.kind not in "fiub":
             grouped = column.astype(str).str.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", na=False).to_numpy(bool)
             self._refuse(name, grouped, "'{}' is ambiguous among decimal commas; save without separators")
         return values
@@ -98,6 +98,12 @@ class Sheet:
         """An array of `str` objects. An empty cell is an error, or else ''."""
         codes, values = pd.factorize(self._column(name, allow_empty))
         return np.array([*map(str, values), ""], object)[codes]
+
+    def names(self, name: str) -> Table:
+        """Texts that stand for people or things, with the spellings of each made one."""
+        codes, texts = pd.factorize(self.texts(name))
+        plain = pd.Series(texts).str.normalize("NFKC").str.casefold().str.replace(r"\.0*$", "", regex=True)
+        return plain.to_numpy(object)[codes]
 
     def _column(self, name: str, allow_empty: bool) -> pd.Series:
         column = self.cells[column_key(self.title(name))]
@@ -124,11 +130,13 @@ def read_sheet(path: str | Path) -> Sheet:
     try:
         delimiter, header, start, body = max((_head(text, mark) for mark in "\t;, "), key=_regularity)
         _check_header(path, header, start)
+        decimal_comma = _has_decimal_commas(delimiter, body)
         text, cut_line = _without_cut_line(text, delimiter, len(header))
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             cells = pd.read_csv(
                 io.BytesIO(text.split("\n", start)[-1].encode()),
                 sep=delimiter,
+                decimal="," if decimal_comma and delimiter != "," else ".",
                 names=range(len(header) + 1),  # the spare one catches a row that has spilled over
                 index_col=False,
                 skip_blank_lines=False,
@@ -156,7 +164,7 @@ def read_sheet(path: str | Path) -> Sheet:
         cells[list(kept.values())].set_axis(list(kept), axis=1),
         {key: header[place].strip() for key, place in kept.items()},
         frozenset(key for key, count in Counter(keys).items() if count > 1),
-        _has_decimal_commas(delimiter, body),
+        decimal_comma,
         cut_line,
     )
 
@@ -179,7 +187,9 @@ Head = tuple[str, list[str], int, list[list[str]]]  # delimiter, header, its las
 
 def _head(text: str, delimiter: str) -> Head:
     """The header is the row with the most words: a title has fewer cells, and data has numbers."""
-    reader = csv.reader(io.StringIO(text[:1_000_000]), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True
+    )
     rows = list(islice(((row, reader.line_num) for row in reader if "".join(row).strip()), HEAD))
     if not rows:
         return delimiter, [], 0, []

@@ -72,10 +72,10 @@ def decisions_in(sheet: Sheet, asked: Columns) -> Decisions:
             (recorded["scenario"] + " " + recorded["seed"].astype(str)).to_numpy(object),
         )
     elif column := asked.group or _varying(sheet, (asked.usual_group, *GROUPS), asked.features):
-        group, groups = sheet.title(column), sheet.texts(column)
+        group, groups = sheet.title(column), sheet.names(column)
     else:
         group, groups = "", None
-    names, notes = list(asked.features or (FEATURES if written else ())), []
+    names, notes = list(asked.features or (FEATURES if written else ())), list[str]()
     if not names:
         names, notes = _safe_features(sheet, chosen, label.partition("=")[0], group)
     if len(names) > MAX_FEATURES:

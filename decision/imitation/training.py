@@ -73,7 +73,9 @@ def learn(material: Material, base: DriverModel | None) -> DriverModel:
     else:
         model = start
         limits.append(f"Only the style is fitted. When to overtake comes from '{card['from']['model']}'.")
-    card["following"] = None
+    if "from" in card and card["from"]["model"] in shipped_models():
+        limits.append(f"The shipped '{card['from']['model']}' model imitates a simulated driver.")
+    card = {"simulated": None, "held_out": None, "following": None} | card
     if material.stretches:
         fit = fit_following(material.stretches, model.style)
         seen = np.union1d(model.seen, following_digests(material.stretches))

@@ -44,8 +44,12 @@ def train(
     """Learn when a driver overtakes, and how they follow."""
     from passlane.decision.imitation import training
 
-    if out is None and (out := Path(files[0].name.partition(".")[0] + ".npz")).exists():
-        raise InputError(f"{out} exists; give --out {shlex.quote(str(out))} to replace it, or another name")
+    if out is None:
+        out = Path(files[0].name.partition(".")[0] + ".npz")
+        if out.exists():
+            raise InputError(
+                f"{out} exists; give --out {shlex.quote(str(out))} to replace it, or another name"
+            )
     model = training.train(
         files, out, label=label, features=features, group=group, from_model=from_model, units=units
     )
