@@ -46,7 +46,7 @@ def per_km(results):
 
 
 def time_gap(model, seeds):
-    """The median time gap at which a model follows a leader whose speed it has matched."""
+    """The median time gap at which a model follows a leader at its speed, closing up to pass included."""
     drives = drive_model([("everyday-country", seed) for seed in seeds], model)
     gap, speed, leader = (
         np.concatenate([drive.series[name] for drive in drives]) for name in ("gap", "speed", "leader_speed")

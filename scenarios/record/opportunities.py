@@ -45,7 +45,8 @@ class Opportunities:
         self.leader, self.chased = np.full(size, NOBODY), np.full(size, NOBODY)
         self.since, self.oncoming, self.chased_at = np.zeros((3, size))
         start = next(edge for edge in heat.stack.chart.edges if edge.destination == "overtake.pull_out")
-        names = {name for name, _ in start.guards} - {"signalled"} | {"worth_passing"}
+        # Those left out only time the move: a person who pulls out early has not been vetoed.
+        names = {name for name, _ in start.guards} - {"signalled", "close_enough"} | {"worth_passing"}
         self.guards = sum(1 << GUARD_NUMBERS[name] for name in names)
         heat.stack.wishes = self.wishes = np.zeros(size)
 
