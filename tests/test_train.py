@@ -136,6 +136,10 @@ def test_new_people_in_the_same_set_situations_count_as_unseen():
     assert "model" in held["scores"]
 
 
+def test_a_lone_episode_is_not_split():
+    assert passlane.train(saved(gaps().assign(episode=1)), label="went").card["held_out"] is None
+
+
 def test_words_can_be_labels(cli):
     name = saved(gaps().replace({"went": {0: "Wait", 1: "Merge"}}))
     assert "line 2, column 'went'" in cli("train", name, *ASKED).stderr

@@ -10,6 +10,7 @@ from passlane.simulator.records import Table
 
 MAX_ROWS = 1_000_000
 BLOCKS = 25
+EVENTS = ("episode", "scene", "trip", "vehicle")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,10 @@ class Decisions:
 
     @property
     def _has_groups(self) -> bool:
-        return self.groups is not None and bool((self.groups != self.groups[0]).any())
+        """A lone driver's decisions may be split, but not those of a lone episode."""
+        if self.groups is None:
+            return False
+        return self.grouped_by.casefold().startswith(EVENTS) or bool((self.groups != self.groups[0]).any())
 
 
 def joined(parts: list[Decisions]) -> Decisions:

@@ -60,7 +60,8 @@ def judge_decisions(model: DriverModel, decisions: Decisions, is_saved: bool) ->
         elif not as_saved:
             raise InputError(
                 f"{decisions.source}: nothing can be held out: {decisions.chosen.sum():,} of "
-                f"{len(decisions):,} decisions are yes, and each split needs two of each class; add more"
+                f"{len(decisions):,} decisions are yes, and leaving out any one "
+                f"{decisions.split_by} must leave two of each class; add more"
             )
     judged = np.any(folds, axis=0) if folds else np.ones(len(decisions), bool)
     if as_saved:

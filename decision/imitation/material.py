@@ -42,6 +42,8 @@ def gather(files: Files, asked: Columns, units: str | None, model: DriverModel |
     def take(path: Path) -> Sheet | None:
         if path.resolve() in opened:
             return None
+        if path.suffix.lower() == ".npz":
+            raise InputError(f"{path}: a model is not data; to start from it, use --from")
         opened.add(path.resolve())
         found.files.append(path)
         sheet = read_sheet(path)

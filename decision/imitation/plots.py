@@ -164,4 +164,9 @@ def drives(title: str, pairs: list[Pair], figure: Figure) -> None:
     scatter.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     scatter.set(title="Expected against actual acceleration", xlabel="driver (m/s²)", ylabel="model (m/s²)")
     scatter.grid(alpha=0.2)
+    if all(np.isnan(pair.driver["acceleration"]).all() for pair in pairs):
+        scatter.clear()
+        scatter.set_axis_off()
+        remark = "The dots mark the driver's decisions.\nTheir acceleration was not recorded."
+        scatter.text(0.5, 0.5, remark, color=INK, ha="center", va="center")
     left.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

@@ -56,16 +56,18 @@ def train(
     _print_card(model)
     print_remarks(model.card["limits"], model.card["warnings"])
     say(f"Wrote {out.resolve()}")
-    again = ["passlane", "evaluate", out, *files, *(["--units", units] if units else [])]
+    commands: list[list[object]] = []
+    if model.card["held_out"] or "decisions" not in model.card:
+        commands.append(["evaluate", out, *files, *(["--units", units] if units else [])])
     try:
         model.inputs()
     except InputError as error:
         say(f"It cannot drive the car: {str(error).removeprefix(f'{model.source}: ')}.")
-        say(f"Next: {shlex.join(map(str, again))}")
     else:
         say("It can drive the car.")
-        say(f"Next: {shlex.join(map(str, again))}")
-        say(f"      passlane run overtake --model {shlex.quote(str(out))}")
+        commands.append(["run", "rural", "--model", out])
+    for number, command in enumerate(commands):
+        say(f"{'Then' if number else 'Next'}: passlane {shlex.join(map(str, command))}")
 
 
 def _print_card(model: "DriverModel") -> None:
