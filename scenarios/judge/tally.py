@@ -8,6 +8,7 @@ from passlane.decision.chart import Edge
 from passlane.scenarios.judge.suite import Episode
 
 SUMMED = ("distance", "duration", "collisions", "overtakes")
+VERDICTS = ("worse", "different", "better", "new")
 KEPT = 30  # failures, and changes
 
 

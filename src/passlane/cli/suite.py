@@ -48,6 +48,7 @@ def run_suite(
         bool, Option("--update-baseline", help="Store this run as the baseline.")
     ] = False,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report for the browser.")] = None,
     as_json: options.Json = False,
     jobs: options.Jobs = 1,
 ) -> None:
@@ -70,12 +71,18 @@ def run_suite(
         setup = load_setup(policy, model, sensors, actions, config, chart)
         suite = load_suite(paths or (), options.overrides(settings) | _sweeps(grid), seed, seeds)
         options.check_outputs(
-            [junit, stored], [member.source for member in suite.members], [model, config, chart]
+            [junit, html, stored], [member.source for member in suite.members], [model, config, chart]
         )
         # An empty file, as mktemp makes, is no baseline yet. Any other is read, so that it is not lost.
         exists = stored.exists() and stored.stat().st_size > 0
         before = Baseline(stored) if exists or (baseline and not update_baseline) else None
         setup = replace(setup, outlined=bool(before or update_baseline))
+        report = None
+        if html:  # opened first and so written last: the other files do not depend on its replays
+            from passlane.scenarios.judge.report.page import Report, writing_report
+
+            report = Report(suite, setup, tally, flags, stored if before else None, update_baseline)
+            files.enter_context(writing_report(html, report))
         store = files.enter_context(writing_baseline(stored)) if update_baseline else None
         xml = files.enter_context(writing_junit(junit, flags)) if junit else None
 
@@ -93,6 +100,8 @@ def run_suite(
             tally.add(episode)
             if xml:
                 xml.add(episode, changes_fail=not update_baseline)
+            if report:
+                report.add(episode)
             if as_json:
                 change = {"baseline": episode.change and asdict(episode.change)} if before else {}
                 out.write(json.dumps(episode.summary | change) + "\n")
@@ -100,6 +109,10 @@ def run_suite(
         tally.missing = list(before.untaken) if before else []
         # Running a part of the suite beside the default baseline is everyday use, and no failure.
         lost = tally.missing if baseline and not update_baseline else []
+        changed = bool(tally.verdicts or lost) and not update_baseline
+        failed = bool(tally.total("failed") or tally.mended or changed)
+        if report:
+            report.lost, report.failed = lost, failed
         if xml:
             for name in lost:
                 xml.write("baseline", name, "failure", ["it is in the baseline, but not in the suite"])
@@ -109,10 +122,9 @@ def run_suite(
                 )
 
     print_tally(tally, suite, setup, flags, stored if before else None, sys.stderr if as_json else sys.stdout)
-    for path in filter(None, [stored if update_baseline else None, junit]):
+    for path in filter(None, [stored if update_baseline else None, junit, html]):
         say(f"Wrote {path.resolve()}", sys.stderr if as_json else sys.stdout)
-    changed = bool(tally.verdicts or lost) and not update_baseline
-    raise Exit(1 if tally.total("failed") or tally.mended or changed else 0)
+    raise Exit(1 if failed else 0)
 
 
 def _sweeps(grids: list[str] | None) -> dict[str, Any]:

@@ -7,10 +7,9 @@ from typing import TextIO
 
 from passlane.cli.terminal import print_table, say
 from passlane.scenarios.judge.suite import Suite
-from passlane.scenarios.judge.tally import KEPT, Row, Tally
+from passlane.scenarios.judge.tally import KEPT, VERDICTS, Row, Tally
 from passlane.scenarios.play.policies import Setup
 
-VERDICTS = ("worse", "different", "better", "new")
 HEADER = ("scenario", "episodes", "collisions", "overtakes", "min ttc", "km/h", "result")
 
 
