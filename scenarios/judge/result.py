@@ -24,6 +24,7 @@ class Result:
     film: Film | None = field(default=None, repr=False)
     states: list[str] | None = field(default=None, repr=False)  # as entered; None if no chart drove
     outline: Table | None = field(default=None, repr=False)  # the ego's (time, s, d, speed) now and then
+    encounters: Table | None = field(default=None, repr=False)  # its near misses, by actor
 
     @cached_property
     def trace(self) -> Table:

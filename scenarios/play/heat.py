@@ -11,6 +11,7 @@ from passlane.scenarios.describe.scenario import Cases, Scenario, singles
 from passlane.scenarios.judge.expectations import is_within
 from passlane.scenarios.judge.result import Result, judge, summarise
 from passlane.scenarios.play.actions import Actuator
+from passlane.scenarios.play.encounters import blank_encounters, note_encounters
 from passlane.scenarios.play.engine import Engine
 from passlane.scenarios.play.outline import Outlines
 from passlane.scenarios.play.policies import BatchFailed, Setup, UserDriver, fail_episode
@@ -39,6 +40,7 @@ class Heat:
         filmed = [w for w, plan in enumerate(self.engine.plans) if traced or plan.expectations.measures]
         self.films = {w: Film(self.engine, w, leaves) for w in filmed}
         self.outlines = Outlines(self.engine) if setup.outlined else None
+        self.encounters = blank_encounters(size) if setup.searched else None
 
     def ticks(self) -> Iterator[int]:
         """Play, pausing at each tick once the ego's driver has seen it and decided."""
@@ -51,6 +53,8 @@ class Heat:
                 film.record(engine, self.stack.minds)
             if self.outlines:
                 self.outlines.record(engine, tick)
+            if self.encounters is not None:
+                note_encounters(engine.worlds, engine.roads, engine.actors, engine.scores, self.encounters)
             if self.thinks and tick % LOG_LENGTH == LOG_LENGTH - 1:
                 self.collect_transitions()
             yield tick
@@ -94,6 +98,7 @@ class Heat:
             summary = summarise(self.engine, w, parameters, mind, self.errors.get(w))
             outline = self.outlines.of(w) if self.outlines else None
             results.append(result := Result(summary, self.transitions[w], self.films.get(w), states, outline))
+            result.encounters = None if self.encounters is None else self.encounters[w]
             judge(result, self.engine.plans[w])
             if not self.traced:
                 result.film = None

@@ -30,6 +30,7 @@ class Setup:
     actions: str
     logic: Logic
     outlined: bool = False  # keep an outline of each episode's path, for a baseline
+    searched: bool = False  # keep each episode's near misses, for a search
 
     @property
     def compiled(self) -> bool:

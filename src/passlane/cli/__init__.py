@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import passlane
-from passlane.cli import evaluate, record, run, suite, train
+from passlane.cli import evaluate, record, run, search, suite, train
 from passlane.simulator.errors import InputError, printable
 
 CLOSED_PIPE = 141  # the status that a shell gives a program ended by SIGPIPE
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command("list")(run.list_scenarios)
 app.command()(run.run)
 app.command("test")(suite.run_suite)
+app.command()(search.search)
 app.command()(record.record)
 app.command()(train.train)
 app.command()(evaluate.evaluate)

@@ -49,6 +49,9 @@ def run(
     video: Annotated[
         Path | None, Option(metavar="FILE", help="Write a .gif or .mp4, and open no window.")
     ] = None,
+    freeze: Annotated[
+        Path | None, Option(metavar="FILE.yaml", help="Save the episode as a scenario with nothing random.")
+    ] = None,
     jobs: options.Jobs = 1,
 ) -> None:
     """Play a scenario in a window. With no display, write a GIF instead."""
@@ -60,6 +63,10 @@ def run(
         options.import_metrics(metrics)
         setup = load_setup(policy, model, sensors, actions, config, chart)
         loaded = load_scenario(scenario, options.overrides(settings))
+        if freeze:
+            inputs = [loaded.document.source, model, config, chart]
+            for one in singles(consecutive(loaded, seed, episodes)):
+                _freeze(one, _numbered(freeze, one, episodes) or freeze, inputs)
         cast = consecutive(loaded, seed, episodes)
         watched = episodes == 1 and not (headless or as_json or video)
         if watched or trace or video:
@@ -82,6 +89,20 @@ def run(
 def _numbered(path: Path | None, cases: "Cases", episodes: int) -> Path | None:
     """Of several episodes, each gets its own file, named for its seed."""
     return path.with_stem(f"{path.stem}-{cases.seeds[0]}") if path and path.name and episodes > 1 else path
+
+
+def _freeze(case: "Cases", path: Path, inputs: list[str | None]) -> None:
+    from passlane.scenarios.describe.freeze import frozen_text
+    from passlane.scenarios.describe.library import SUFFIXES
+    from passlane.simulator.files import replacing
+
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: a scenario is written as .yaml")
+    options.check_outputs([path], inputs)
+    text = frozen_text(case, [f"Seed {case.seeds[0]} of {case.scenario.name}, frozen."])
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+    say(f"Wrote {path.resolve()}")
 
 
 def _play_one(

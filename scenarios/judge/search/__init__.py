@@ -1,0 +1,1 @@
+"""Hunting a scenario's parameter ranges for failures, and shrinking them."""

@@ -1,0 +1,167 @@
+"""The search itself: rounds of episodes, each chosen from the margins of those before."""
+
+from collections import Counter
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from passlane.scenarios.describe.scenario import Scenario, check_seed
+from passlane.scenarios.judge.result import Result
+from passlane.scenarios.judge.search.kinds import EXPECTATION, UNAVOIDABLE, Kind, kinds_of, starts_in_contact
+from passlane.scenarios.judge.search.leads import RECENT, SOLVED, STALLED, Lead
+from passlane.scenarios.judge.search.margins import Margin, margins_of
+from passlane.scenarios.judge.search.space import Point, Space
+from passlane.scenarios.play.policies import Setup
+from passlane.scenarios.play.runner import run_all
+from passlane.simulator.errors import InputError
+
+MAX_BUDGET = 1_000_000
+OPENING = 12  # runs before any margin is followed
+WIDENING = 60  # runs after which a round grows by one; short rounds learn most, long ones cost least
+MAX_WIDTH = 64
+MAX_GUIDED = 8  # proposals from one surrogate
+EXAMPLES = 3  # kept of each kind
+
+
+@dataclass
+class Finding:
+    kind: Kind
+    first_run: int  # counted to the end of its round, since all of that was played
+    runs: int = 0
+    examples: list[Point] = field(default_factory=list)  # which failed
+
+
+class Bisection(NamedTuple):
+    margin: Margin
+    steps: Generator[Point, float, None]
+    point: Point
+
+
+class Hunt:
+    def __init__(self, scenario: Scenario, setup: Setup, budget: int, seed: int = 0, jobs: int = 1) -> None:
+        if not 1 <= budget <= MAX_BUDGET:
+            raise InputError(f"the budget must be from 1 to {MAX_BUDGET:,} runs, got {budget:,}")
+        self.space, self.setup = Space(scenario, check_seed(seed)), replace(setup, searched=True)
+        self.budget, self.jobs, self.rng = budget, jobs, np.random.default_rng(seed)
+        self.exhaustive = self.space.size <= budget
+        self.fresh = self.space.everywhere() if self.exhaustive else self.space.spread(self.rng)
+        self.runs, self.findings = 0, dict[Kind, Finding]()
+        self.void: Counter[str] = Counter()  # draws that tested nothing, by reason
+        self.passed: list[Point] = []
+        self.leads: dict[Margin, Lead] = {}
+        self.bisections: list[Bisection] = []
+        self.seen: set[tuple[bytes, int]] = set()
+
+    def play(self) -> Iterator[Result]:
+        """Each episode, until the budget or the space is used up."""
+        libraries = ThreadpoolController()
+        while self.runs < self.budget:
+            width = min(MAX_WIDTH, 1 + self.runs // WIDENING)
+            guided = self.runs >= OPENING and len(self.space.columns) and not self.exhaustive
+            # Threads only slow such small matrices down, and their number would change the rounding.
+            with libraries.limit(limits=1):
+                followed = self._most_promising(1 + (width > 1)) if guided else []
+                points = self._bisection_points(width) if guided else []
+                for lead in followed:
+                    points += lead.propose(min(MAX_GUIDED, 1 + width // 2 + (not points)), self.rng)
+            size = max(len(points) + width, 4 * width) if self.runs else OPENING
+            points = self._playable(points, min(size, self.budget - self.runs))
+            if not points:
+                return
+            before = [lead.least for lead in followed]
+            cases = self.space.cases(points)
+            self.runs += len(points)
+            results, margins = list(run_all([cases], self.setup, self.jobs)), {}
+            for point, result in zip(points, results, strict=True):
+                margins[id(point)] = self._learn(point, result)
+            for lead, least in zip(followed, before, strict=True):
+                lead.review(least)
+            self._advance_bisections(margins)
+            yield from results
+
+    def _playable(self, wanted: list[Point], size: int) -> list[Point]:
+        """Those that are new and valid, made up to `size` from the unexplored."""
+        points: list[Point] = []
+        queue, spare = iter(wanted), islice(self.fresh, 1000 * size)
+        while len(points) < size and (point := next(queue, None) or next(spare, None)):
+            values = self.space.values(point)
+            if (key := (values.tobytes(), point.seed)) not in self.seen:
+                self.seen.add(key)
+                try:
+                    self.space.scenario.plan_for(values)
+                    points.append(point)
+                except InputError:
+                    self.void["combined values that the file does not allow"] += 1
+        return points
+
+    def _learn(self, point: Point, result: Result) -> dict[Margin, float]:
+        plan, passed = self.space.scenario.plan_for(self.space.values(point)), result.summary["passed"]
+        margins = {}
+        if starts_in_contact(result):
+            self.void["started with somebody on top of the ego"] += 1
+        else:
+            kinds, margins = kinds_of(result, plan), margins_of(result, plan)
+            for kind in kinds:
+                self._note(kind, point, passed)
+            if not kinds and len(self.passed) < RECENT:
+                self.passed.append(point)
+            if any(kind.category not in (UNAVOIDABLE, EXPECTATION) for kind in kinds):
+                margins = {}  # so that no lead is drawn back to it
+        for margin in margins:
+            if margin not in self.leads:
+                self.leads[margin] = Lead(len(point.place))
+        for margin, lead in self.leads.items():
+            lead.add(point, margins.get(margin, np.nan))
+        return margins
+
+    def _note(self, kind: Kind, point: Point, passed: bool) -> None:
+        finding = self.findings.setdefault(kind, Finding(kind, self.runs))
+        finding.runs += 1
+        if not passed and len(finding.examples) < EXAMPLES:
+            finding.examples.append(point)
+        if kind.category != UNAVOIDABLE and finding.runs == 1:
+            for margin, lead in self.leads.items():
+                lead.promise *= SOLVED if margin.subject == kind.subject else 1
+
+    def _open_leads(self) -> dict[Margin, Lead]:
+        """Those whose failure is still to be found, without repeats: a leader's gap is also its clearance."""
+        distinct: dict[bytes, Margin] = {}
+        for margin, lead in self.leads.items():
+            if margin.measure != "room" and Kind(EXPECTATION, *margin) not in self.findings and lead.reach:
+                distinct.setdefault(lead.known.round(2).tobytes(), margin)
+        return {margin: self.leads[margin] for margin in distinct.values()}
+
+    def _most_promising(self, count: int) -> list[Lead]:
+        return sorted(self._open_leads().values(), key=lambda lead: -lead.promise * lead.reach)[:count]
+
+    def _bisection_points(self, width: int) -> list[Point]:
+        if len(self.bisections) <= width:
+            sided = {margin: lead for margin, lead in self._open_leads().items() if lead.two_sided}
+            while sided and len(self.bisections) <= width:
+                margin = min(sided, key=lambda each: sided[each].brackets)
+                steps = sided[margin].bisect(self._appeal(margin), self.rng)
+                self.bisections.append(Bisection(margin, steps, next(steps)))
+        return [each.point for each in self.bisections]
+
+    def _appeal(self, margin: Margin) -> np.ndarray:
+        """Where collisions have been unavoidable, look where the ego had more room to stop."""
+        count = len(self.leads[margin].values)
+        appeal, room = self.rng.random(count), self.leads.get(Margin(margin.subject, "room"))
+        if room and any(kind[:2] == (UNAVOIDABLE, margin.subject) for kind in self.findings):
+            rooms = np.nan_to_num(room.values[-count:], nan=-1e9)
+            weight = STALLED ** (self.leads[margin].brackets / 4)
+            appeal[-len(rooms) :] += 4 * weight * rooms.argsort().argsort() / len(rooms)
+        return appeal
+
+    def _advance_bisections(self, margins: dict[int, dict[Margin, float]]) -> None:
+        running, self.bisections = self.bisections, []
+        for each in running:
+            try:
+                height = margins.get(id(each.point), {}).get(each.margin, np.nan)
+                self.bisections.append(each._replace(point=each.steps.send(height)))
+            except StopIteration:
+                continue
