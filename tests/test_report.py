@@ -202,7 +202,9 @@ def test_the_page_stays_small_and_a_rare_failure_is_not_crowded_out(report, tmp_
     many = {"parameters": {"place": {"grid": {"from": 10, "to": 59.98, "step": 0.02}}, "speed": 20}}
     root = report(*PASSIVE, scenarios=[many, {"name": "rare"}])
     listed = [name.text for name in section(root, "failures").iter("b")]
-    assert listed[:3] == ["wall", "rare", "wall"] and len(listed) == 100
+    assert listed == ["wall"] * 99 + ["rare"]
+    places = [float(place) for place in re.findall(r"place=([\d.]+),", words(section(root, "failures")))]
+    assert max(np.diff([10, *places, 60])) < 2
     assert "And 2,401 more" in words(section(root, "failures"))
     assert len(cells(maps(root)[0])[0]) == 40
     assert (tmp_path / "report.html").stat().st_size < 100_000

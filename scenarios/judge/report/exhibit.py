@@ -27,7 +27,7 @@ BEFORE, AFTER = 5.0, 2.0  # s of the clip, round the moment
 FRAME_TIME = 0.1  # s, at least
 HOLD = 1.0  # s for which the last frame stays before the clip loops
 SIZE = (800, 256)
-PLOT_SCALE = 0.85  # so that its text can be read at half the page's width
+PLOT_SCALE = (0.85, 0.92)  # so that its text can be read at half the page's width
 MAX_STEPS, MAX_ROWS = 40_000, 2_000_000  # of an episode that is played again, and of its trace
 MAY_FALL = ("mean_speed", "final_speed")  # apart from the least values, the rest only ever grow
 
@@ -74,7 +74,7 @@ def exhibit_of(episode: Episode, setup: Setup) -> Exhibit | None:
         clip, plots = Path(folder, "clip.mp4"), Path(folder, "plots.svg")
         _write_clip(clip, painter, shown, stride * step)
         figure = episode_figure(result, shown[0].road, moment)
-        figure.set_size_inches(PLOT_SCALE * figure.get_size_inches())
+        figure.set_size_inches(*figure.get_size_inches() * PLOT_SCALE)
         save_figure(figure, plots)
         film, drawing = clip.read_bytes(), plots.read_bytes()
     return Exhibit(

@@ -57,8 +57,7 @@ class Report:
 
     def html(self) -> Iterator[str]:
         tally, chart = self.tally, self.setup.logic.chart
-        failures = self.failures.episodes
-        changed = (each for v in VERDICTS[:-1] for each in self.changes[v].episodes if not each.failed)
+        changed = (each for v in VERDICTS[:-1] for each in self.changes[v].ranked if not each.failed)
         rows = sorted(
             tally.rows.items(),
             key=lambda item: (
@@ -83,7 +82,7 @@ class Report:
         return pages.get_template("page.html").generate(
             vars(self),
             format=FORMAT,
-            exhibits=dict(self._exhibits(islice(chain(failures, changed), DETAILED))),
+            exhibits=dict(self._exhibits(islice(chain(self.failures.ranked, changed), DETAILED))),
             listed=LISTED,
             rows=rows,
             shown_maps=maps[:MOST_MAPS],
