@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-all lint bench
 
 demo: .venv/has-passlane
 	$(BIN)/passlane run overtake
@@ -10,6 +11,10 @@ demo: .venv/has-passlane
 test: .venv/has-test
 	$(BIN)/passlane run overtake --headless
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+
+# `test` skips what needs PyTorch or Dask. This installs them first.
+test-all: .venv/has-learn .venv/has-cluster
+	$(MAKE) test
 
 # mypy and import-linter read .mypy/passlane, whose links give the package its installed shape.
 lint: .venv/has-lint
@@ -26,6 +31,12 @@ bench: .venv/has-peers
 .venv/has-passlane: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --editable .
+	touch $@
+
+# PyTorch comes first and by its exact version, or else pip takes the newest, with gigabytes of CUDA.
+.venv/has-learn: .venv/has-passlane
+	$(BIN)/pip install --quiet --no-compile $(TORCH)
+	$(BIN)/pip install --quiet --no-compile --editable '.[learn]'
 	touch $@
 
 .venv/has-%: .venv/has-passlane

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -57,3 +58,24 @@ def display():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
+
+
+@pytest.fixture
+def users_pytest(tmp_path, monkeypatch, capsys):
+    """Run pytest in this process and the test's folder, with our plugin alone, installed or not."""
+    from passlane.scenarios.judge.metrics import REGISTERED
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def run(*arguments):
+        with mock.patch.dict(REGISTERED):
+            status = pytest.main(["-p", "pytest_passlane", "-rA", "--import-mode=importlib", *arguments])
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
+                del sys.modules[name]
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
+
+    return run

@@ -1,4 +1,7 @@
-"""Passlane: run driving scenarios, imitate a driver, and regression-test decision logic."""
+"""Passlane: run driving scenarios, imitate a driver, and regression-test decision logic.
+
+PYTEST_DONT_REWRITE, or pytest would warn any program that imports this before it calls pytest.main.
+"""
 
 from importlib import import_module
 from pathlib import Path

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import passlane
-from passlane.cli import evaluate, record, run, search, suite, train
+from passlane.cli import evaluate, init, record, run, search, suite, train
 from passlane.simulator.errors import InputError, printable
 
 CLOSED_PIPE = 141  # the status that a shell gives a program ended by SIGPIPE
@@ -15,6 +15,7 @@ CLOSED_PIPE = 141  # the status that a shell gives a program ended by SIGPIPE
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+app.command()(init.init)
 app.command("list")(run.list_scenarios)
 app.command()(run.run)
 app.command("test")(suite.run_suite)

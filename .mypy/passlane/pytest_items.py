@@ -1,0 +1,1 @@
+../../src/passlane/pytest_items.py

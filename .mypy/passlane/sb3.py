@@ -1,0 +1,1 @@
+../../src/passlane/sb3.py

@@ -1,0 +1,1 @@
+../src/pytest_passlane.py
