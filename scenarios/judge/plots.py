@@ -1,7 +1,9 @@
 """An episode's speed, gap, lateral offset and states against time, drawn with no window."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,11 +20,11 @@ INK, GREY, BLUE, ORANGE, RED = "#20262e", "#8c96a3", "#1673b8", "#d9690f", "#d62
 SUFFIXES = (".png", ".svg", ".pdf")
 NEAR = 150.0  # m; longer gaps would flatten the ones that matter
 NAMED = 6  # of those who were in its path
-PLAIN = {"parse_math": False, "usetex": False}  # for users' text
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for users' text
 
 
-def episode_figure(result: Result, road: Table | None = None, at: float | None = None) -> Figure:
-    """Of a traced result. A Road record adds the lane lines, and `at` marks a time."""
+def episode_figure(result: Result, road: Table | None = None, marks: Sequence[float] = ()) -> Figure:
+    """Of a traced result. A Road record adds the lane lines, and `marks` are times to point out."""
     trace, summary = result.trace, result.summary
     tick = np.cumsum(is_ego := trace["name"] == trace["name"][EGO]) - 1
     ego, rows = trace[is_ego], len(set(result.states or ()))
@@ -44,12 +46,12 @@ def episode_figure(result: Result, road: Table | None = None, at: float | None =
         panel.grid(axis="x", color=GREY, alpha=0.2)
         if summary["ended_by"] == ENDINGS[COLLISION]:
             panel.axvline(ego["time"][-1], color=RED, linewidth=1.5)
-        if at is not None:
-            panel.axvline(at, color=INK, linestyle=":", linewidth=1.2)
+        for time in marks:
+            panel.axvline(time, color=INK, linestyle=":", linewidth=1.2)
     if summary["ended_by"] == ENDINGS[COLLISION]:
         panels[0].set_title("collision", loc="right", color=RED, fontsize=9, pad=2)
     panels[-1].set(xlabel="time (s)", xlim=(0, 1.005 * end))
-    figure.align_ylabels()
+    figure.align_ylabels(panels[:3])
     return figure
 
 

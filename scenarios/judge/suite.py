@@ -77,10 +77,7 @@ class Episode:
     @property
     def title(self) -> str:
         """Within its scenario."""
-        point = (
-            f"{name}={value:.10g}" if isinstance(value, float) else f"{name}={_text(value)}"
-            for name, value in self.point.items()
-        )
+        point = (setting(name, value) for name, value in self.point.items())
         return ", ".join([*point, f"seed {self.summary['seed']}"])
 
     @property
@@ -198,6 +195,11 @@ def _told_apart(members: list[Member], files: list[Path]) -> list[Member]:
             where = file.relative_to(os.path.commonpath(namesakes)).as_posix()
             members[number] = replace(member, label=f"{member.label} [{where}]")
     return members
+
+
+def setting(name: str, value: Any) -> str:
+    """A parameter as it stands in an episode's name."""
+    return f"{name}={value:.10g}" if isinstance(value, float) else f"{name}={_text(value)}"
 
 
 def _text(value: Any) -> str:

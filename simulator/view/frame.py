@@ -24,6 +24,17 @@ class Dashboard:
 
 
 @dataclass(frozen=True)
+class Ghost:
+    """Where the ego was at this time in another run."""
+
+    name: str
+    s: float  # m
+    x: float  # m
+    y: float  # m
+    heading: float  # rad
+
+
+@dataclass(frozen=True)
 class Frame:
     title: str
     time: float  # s
@@ -36,3 +47,4 @@ class Frame:
     ending: str = ""  # a sentence, on the last frame
     crashed: bool = False
     prompt: str = ""  # for a person who is being recorded
+    ghost: Ghost | None = None

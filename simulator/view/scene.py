@@ -12,6 +12,7 @@ from passlane.simulator.state import CYCLIST, EGO, OBSTACLE, PARKED, PEDESTRIAN
 from passlane.simulator.view import style
 from passlane.simulator.view.camera import Camera
 from passlane.simulator.view.frame import Frame
+from passlane.simulator.view.ghost import draw_ghost
 from passlane.simulator.view.ground import draw_ground, draw_signs
 from passlane.simulator.view.props import impact
 from passlane.simulator.view.sketch import stamp
@@ -39,6 +40,7 @@ def draw_scene(surface: Surface, camera: Camera, frame: Frame, label_size: float
     surface.set_clip(camera.area)
     draw_ground(surface, camera, frame.time)
     _path(surface, camera, frame)
+    draw_ghost(surface, camera, frame, label_size)
     shown = _in_view(camera, frame)
     # The ego goes over other vehicles, and people over everything.
     for actor in sorted(shown, key=lambda actor: (actor.look.kind == PEDESTRIAN, actor.row == EGO)):

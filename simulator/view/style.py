@@ -11,6 +11,7 @@ OUTLINE = (70, 82, 104)
 MUTED = (140, 153, 175)
 WHITE = (240, 244, 250)
 ACCENT: Colour = (38, 208, 240)  # the ego, its path and its state, and nothing else
+GHOST = (226, 206, 255)  # the ego of another run
 GO = (62, 214, 122)
 CAUTION = (255, 184, 48)
 DANGER = (255, 62, 58)

@@ -4,6 +4,7 @@ import math
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
@@ -24,14 +25,16 @@ _BT709 = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt
 
 
 @contextmanager
-def recording(path: str | Path, step: float) -> Iterator[Callable[[Frame], None]]:
+def recording(
+    path: str | Path, step: float, painter: Painter | None = None
+) -> Iterator[Callable[[Frame], None]]:
     """Yield a function to call with every frame, `step` seconds apart. The file plays in real time."""
     suffix = Path(path).suffix.lower()
     if suffix not in FORMATS:
         raise InputError(f"{path}: a video's name must end in .gif or .mp4")
     size, most = FORMATS[suffix]
     stride = math.ceil(1 / (most * step) - 1e-6)
-    painter, count = Painter(size), 0
+    draw, count = replace(painter or Painter(), size=size).pixels, 0
     last: Frame | None = None
 
     with replacing(path) as scratch, TemporaryDirectory(prefix="passlane-") as folder:
@@ -44,14 +47,14 @@ def recording(path: str | Path, step: float) -> Iterator[Callable[[Frame], None]
             def add(frame: Frame) -> None:
                 nonlocal count, last
                 if count % stride == 0:
-                    pipe.write(painter.pixels(frame).data)
+                    pipe.write(draw(frame).data)
                 count, last = count + 1, frame
 
             yield add
             if last is None:
                 raise InputError(f"{path}: there are no frames to write")
             if (count - 1) % stride:
-                pipe.write(painter.pixels(last).data)
+                pipe.write(draw(last).data)
         if suffix == ".gif":
             _make_gif(film, scratch, ENDING_HOLD if last.ending else -1)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import passlane
-from passlane.cli import evaluate, init, record, run, search, suite, train
+from passlane.cli import evaluate, explain, init, record, replay, run, search, suite, train
 from passlane.simulator.errors import InputError, printable
 
 CLOSED_PIPE = 141  # the status that a shell gives a program ended by SIGPIPE
@@ -20,6 +20,8 @@ app.command("list")(run.list_scenarios)
 app.command()(run.run)
 app.command("test")(suite.run_suite)
 app.command()(search.search)
+app.command()(explain.explain)
+app.command()(replay.replay)
 app.command()(record.record)
 app.command()(train.train)
 app.command()(evaluate.evaluate)

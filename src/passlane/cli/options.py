@@ -24,6 +24,8 @@ Sensors = Annotated[str, Option(metavar="KIND", help="What the ego sees with: id
 Metrics = Annotated[
     list[str] | None, Option(metavar="MODULE", help="A module that registers metrics of your own.")
 ]
+Save = Annotated[Path | None, Option(metavar="FILE", help="Save the episode for `passlane replay`.")]
+Video = Annotated[Path | None, Option(metavar="FILE", help="Write a .gif or .mp4, and open no window.")]
 Jobs = Annotated[int, Option(min=1, max=1024, help="Cores to use.")]
 Json = Annotated[
     bool, Option("--json", help="Print one summary per episode as a line of JSON, and nothing else.")
@@ -66,6 +68,19 @@ def driving_flags(
         if value and value != defaults.get(name)
         for word in (f"--{name}", value)
     ]
+
+
+def files_read(
+    scenario: str,
+    policy: str,
+    model: str | None,
+    config: str | None,
+    chart: str | None,
+    metrics: list[str] | None,
+) -> list[str | None]:
+    """The files that these options may name, Python modules included."""
+    modules = [*(each.rpartition(":")[0] for each in (policy, chart or "") if ":" in each), *(metrics or [])]
+    return [scenario, model, config, chart, *(f"{module.removesuffix('.py')}.py" for module in modules)]
 
 
 def check_outputs(outputs: Iterable[Path | None], *inputs: Iterable[str | None]) -> None:

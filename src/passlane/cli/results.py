@@ -29,13 +29,16 @@ def print_json(results: Iterable["Result"], out: TextIO) -> bool:
 
 
 def print_episode(result: "Result") -> bool:
-    from passlane.scenarios.judge.result import describe_collision
-
-    summary = result.summary
     for transition in result.transitions[:SHOWN_TRANSITIONS]:
         say(f"{transition.time:6.1f} s  {transition.destination:<18} {transition.headline}")
     if len(result.transitions) > SHOWN_TRANSITIONS:
         say(f"and {len(result.transitions) - SHOWN_TRANSITIONS} more transitions")
+    return print_verdict(result.summary)
+
+
+def print_verdict(summary: dict[str, Any]) -> bool:
+    from passlane.scenarios.judge.result import describe_collision
+
     say(
         f"{summary['scenario']}, seed {summary['seed']}: {'passed' if summary['passed'] else 'FAILED'}. "
         f"{summary['distance']:.0f} m in {summary['duration']:.1f} s {_tally(summary)}; "

@@ -46,12 +46,11 @@ def run(
     headless: Annotated[bool, Option("--headless", help="Open no window.")] = False,
     as_json: options.Json = False,
     trace: Annotated[Path | None, Option(metavar="FILE.csv", help="Write every actor's every step.")] = None,
-    video: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a .gif or .mp4, and open no window.")
-    ] = None,
     freeze: Annotated[
         Path | None, Option(metavar="FILE.yaml", help="Save the episode as a scenario with nothing random.")
     ] = None,
+    video: options.Video = None,
+    save: options.Save = None,
     jobs: options.Jobs = 1,
 ) -> None:
     """Play a scenario in a window. With no display, write a GIF instead."""
@@ -59,6 +58,9 @@ def run(
     from passlane.scenarios.play.policies import load_setup
     from passlane.scenarios.play.runner import consecutive, run_all
 
+    options.check_outputs(
+        [trace, video, save, freeze], options.files_read(scenario, policy, model, config, chart, metrics)
+    )
     with reserved_stdout() if as_json else nullcontext(sys.stdout) as out:
         options.import_metrics(metrics)
         setup = load_setup(policy, model, sensors, actions, config, chart)
@@ -69,10 +71,10 @@ def run(
                 _freeze(one, _numbered(freeze, one, episodes) or freeze, inputs)
         cast = consecutive(loaded, seed, episodes)
         watched = episodes == 1 and not (headless or as_json or video)
-        if watched or trace or video:
+        if watched or trace or video or save:
             results: Iterator[Result] = (
                 _play_one(
-                    one, setup, watched, _numbered(trace, one, episodes), _numbered(video, one, episodes)
+                    one, setup, watched, *(_numbered(path, one, episodes) for path in (trace, video, save))
                 )
                 for one in singles(cast)
             )
@@ -106,25 +108,26 @@ def _freeze(case: "Cases", path: Path, inputs: list[str | None]) -> None:
 
 
 def _play_one(
-    cases: "Cases", setup: "Setup", watched: bool, trace: Path | None, video: Path | None
+    cases: "Cases", setup: "Setup", watched: bool, trace: Path | None, video: Path | None, save: Path | None
 ) -> "Result":
     from passlane.scenarios.play.frames import frames_of
     from passlane.scenarios.play.heat import Heat
     from passlane.scenarios.play.trace import write_trace
+    from passlane.scenarios.replay.tape import Tape
 
     if trace and trace.suffix.lower() != ".csv":
         raise InputError(f"{trace}: a trace is written as .csv")
     heat = Heat([cases], setup, traced=trace is not None)
     world = heat.engine.worlds[0]
-    ticks = heat.ticks()
+    tape = Tape(heat)
+    ticks = tape.watch(heat.ticks()) if save else heat.ticks()
     if watched:
         from passlane.simulator.view.window import has_display, show
 
         if has_display():
             show(frames_of(heat, ticks), float(world["step"]))
         else:
-            video = _unused(Path(re.sub(r"[^\w-]+", "_", cases.scenario.name)[:80] + ".gif"))
-            say("There is no display, so the episode goes to a GIF.")
+            video = spare_gif(cases.scenario.name)
     if video:
         from passlane.simulator.view.video import recording
 
@@ -140,10 +143,15 @@ def _play_one(
     if trace:
         write_trace(result.trace, trace)
         say(f"Wrote {trace.resolve()}")
+    if save:
+        tape.save(save, result)
+        say(f"Wrote {save.resolve()}")
     return result
 
 
-def _unused(path: Path) -> Path:
+def spare_gif(title: str) -> Path:
     """Nobody asked for this name, so it must not replace a file that they have."""
+    say("There is no display, so the episode goes to a GIF.")
+    path = Path(re.sub(r"[^\w-]+", "_", title)[:80] + ".gif")
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in range(1, 10**6))
     return next(name for name in names if not name.exists())

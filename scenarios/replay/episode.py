@@ -1,0 +1,68 @@
+"""A saved episode, read back as frames. Nothing is simulated."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from passlane.scenarios.replay import format as saved
+from passlane.simulator.records import table
+from passlane.simulator.road import Road, Section
+from passlane.simulator.state import CAR, KINDS, Actor
+from passlane.simulator.view.frame import Dashboard, Frame
+
+
+class SavedEpisode:
+    """A sequence of frames, one for each tick."""
+
+    def __init__(self, path: str | Path) -> None:
+        header, columns = self.header, self.columns = saved.read_episode(path)
+        self.sections, self.road = table(Section, len(columns["sections.s"])), table(Road)
+        for name in saved.SECTIONS:
+            self.sections[name] = columns[f"sections.{name}"]
+        self.sections["cos"], self.sections["sin"] = (f(self.sections["heading"]) for f in (np.cos, np.sin))
+        for name, value in [*header.road, ("sections", len(self.sections))]:
+            self.road[name] = value
+        self._kinds = np.array([KINDS.index(kind) if kind in KINDS else CAR for kind in header.kinds])
+        self._chart = tuple(header.states), tuple(header.transitions)
+        self.times = (np.arange(len(columns["actors.x"])) * header.step).round(9)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, tick: int) -> Frame:
+        header, columns, time = self.header, self.columns, float(self.times[tick])
+        actors = table(Actor, columns["actors.x"].shape[1])
+        for name in saved.ACTORS:
+            (actors["walk"] if name == "lying" else actors)[name] = columns[f"actors.{name}"][tick]
+        actors["kind"] = self._kinds[actors["kind"]]
+        plan = [columns[f"plan.{name}"][tick] if header.states else np.empty(0) for name in saved.PLAN]
+        last = time == self.times[-1]
+        return Frame(
+            title=header.scenario,
+            time=time,
+            road=self.road,
+            sections=self.sections,
+            actors=actors,
+            names=tuple(header.names),
+            path=np.column_stack(plan),
+            dashboard=self._dashboard(tick) if header.states else None,
+            ending=header.ending if last else "",
+            crashed=header.crashed and bool(last),
+        )
+
+    @property
+    def states(self) -> list[tuple[float, str]]:
+        """Each with the time at which it was entered."""
+        if not self.header.states:
+            return []
+        state = self.columns["dashboard.state"]
+        entries = np.flatnonzero(np.diff(state, prepend=-1))
+        return [(float(self.times[tick]), self.header.texts[state[tick]]) for tick in entries]
+
+    def _dashboard(self, tick: int) -> Dashboard:
+        values = {name: self.columns[f"dashboard.{name}"][tick].item() for name in saved.DASHBOARD}
+        values |= {name: self.header.texts[values[name]] for name in saved.TEXTS}
+        if values["probability"] < 0:
+            values["probability"] = math.nan
+        return Dashboard(*self._chart, **values)
