@@ -60,7 +60,7 @@ DOINGS = {
 
 FEATURE_WORDS = {
     "speed": "its own speed",
-    "speed_loss": "how much slower than it would like the vehicle ahead is",
+    "speed_loss": "the speed that it loses behind the vehicle ahead",
     "leader_gap": "the gap to that vehicle",
     "leader_length": "that vehicle's length",
     "following_time": "how long it has been behind it",

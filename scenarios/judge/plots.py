@@ -94,6 +94,7 @@ def _speed_and_gap(above: Axes, below: Axes, ego: Table, names: Table, gap: Tabl
 
     above.plot(ego["time"], 3.6 * ego["speed"], color=BLUE, label="ego", zorder=3)
     above.set_ylabel("speed (km/h)")
+    above.update_datalim([(0, 0)])  # from rest, or a steady speed's rounding would fill the panel
     below.set_ylabel("gap ahead (m)")
     if not runs:
         below.text(0.5, 0.5, "nobody in its path", transform=below.transAxes, ha="center", color=GREY)

@@ -61,6 +61,8 @@ def _offsets(times: Table, d: Table, states: list[tuple[float, str]]) -> PchipIn
 def load_ghost(path: Path, episode: SavedEpisode, name: str | None = None) -> GhostRun:
     """`name` picks an episode of a baseline. Without it, the one that matches is taken."""
     if zipfile.is_zipfile(path):
+        if name:
+            raise InputError(f"{path}: it is one saved episode, so --episode has nothing to pick from")
         other = SavedEpisode(path)
         columns = (other.columns[f"actors.{field}"][:, EGO] for field in ("s", "d", "speed"))
         return GhostRun(path.stem, np.column_stack([other.times, *columns]), other.states)
