@@ -18,6 +18,13 @@ def no_screen(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(autouse=True)
+def journals(tmp_path_factory, monkeypatch):
+    """The folder of this test's interrupted campaigns, so that no other test resumes one."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(state := tmp_path_factory.mktemp("state")))
+    return state / "passlane" / "journals"
+
+
 @pytest.fixture
 def fresh(tmp_path):
     """Run a new Python process in the test's folder, which is not on its import path."""

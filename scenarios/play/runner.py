@@ -1,14 +1,14 @@
-"""Any number of episodes: cut into heats, shared among cores, and returned in order."""
+"""Any number of episodes: cut into heats, shared among workers, and returned in order."""
 
-import signal
-import sys
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 from passlane.scenarios.describe.scenario import Cases, Scenario, check_seed
 from passlane.scenarios.judge.result import Result
 from passlane.scenarios.play.heat import play
 from passlane.scenarios.play.policies import Setup
+from passlane.scenarios.play.scale.journal import Journal
+from passlane.scenarios.play.scale.packing import Played, unpack
+from passlane.scenarios.play.scale.workers import Cores, Workers, share
 from passlane.simulator.errors import InputError
 
 HEAT_ROWS = 4000  # of actors, so that a heat stays in the processor's cache
@@ -44,28 +44,45 @@ def heats(entries: Iterable[Cases], setup: Setup) -> Iterator[list[Cases]]:
         yield heat
 
 
-def run_all(entries: Iterable[Cases], setup: Setup, jobs: int = 1) -> Iterator[Result]:
+def run_all(
+    entries: Iterable[Cases],
+    setup: Setup,
+    jobs: int = 1,
+    cluster: str | None = None,
+    journal: Journal | None = None,
+) -> Generator[Result, None, None]:
     if not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"jobs must be from 1 to {MAX_JOBS:,}, got {jobs}")
-    if jobs == 1:
-        played = (play(heat, setup) for heat in heats(entries, setup))
-    else:
-        import joblib
+    workers: Workers | None = None
+    if cluster is not None:
+        from passlane.scenarios.play.scale.cluster import Cluster
 
-        # Kernels release the GIL, so threads do, and start at once. A user's Python needs processes.
-        processes = {"initializer": _start_worker, "initargs": (tuple(sys.path),), "max_nbytes": None}
-        workers = {"prefer": "threads"} if setup.compiled else processes
-        parallel = joblib.Parallel(jobs, return_as="generator", **workers)
-        played = parallel(joblib.delayed(play)(heat, setup) for heat in heats(entries, setup))
+        workers = Cluster(cluster, setup)
+    elif jobs > 1:
+        workers = Cores(setup, jobs)
+
+    def played(heats: Iterable[list[Cases]]) -> Iterator[Played]:
+        return share(heats, setup, workers) if workers else (Played(play(heat, setup), {}) for heat in heats)
+
     try:
-        for results in played:
+        waiting, done = heats(entries, setup), 0
+        if journal and journal.heats:
+            # No key covers all that a user's code may consult, so the first heat has to come out the same.
+            again = next(played([next(waiting)]))
+            first = unpack(again.results, setup.logic.chart)
+            if [each.summary for each in first] != [each.summary for each in journal.recall(0)]:
+                journal.clear()
+                journal.add(0, len(first), again)
+            yield from first
+            done = max(journal.heats, 1)
+            for number in range(1, done):
+                next(waiting)
+                yield from journal.recall(number)
+        for number, heat in enumerate(played(waiting), done):
+            results = unpack(heat.results, setup.logic.chart)
+            if journal:
+                journal.add(number, len(results), heat)
             yield from results
     finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib objects to a reader who stops early
-            played.close()
-
-
-def _start_worker(path: tuple[str, ...]) -> None:
-    """joblib keeps workers until this argument changes, so they can import whatever their parent can."""
-    sys.path[:] = path
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which stops them
+        if workers:
+            workers.close()

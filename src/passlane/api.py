@@ -33,9 +33,13 @@ def run_many(
     seed: int = 0,
     jobs: int = 1,
     parameters: Mapping[str, Any] | None = None,
+    cluster: str | None = None,
     **driving: Any,
 ) -> Iterator[Result]:
-    """Play consecutive seeds, in batches and without traces. The other arguments are those of `run`."""
+    """Play consecutive seeds, in batches and without traces, on `jobs` cores or a Dask scheduler's workers.
+
+    The other arguments are those of `run`.
+    """
     return run_all(
-        consecutive(load_scenario(scenario, parameters), seed, episodes), load_setup(**driving), jobs
+        consecutive(load_scenario(scenario, parameters), seed, episodes), load_setup(**driving), jobs, cluster
     )

@@ -27,6 +27,8 @@ Metrics = Annotated[
 Save = Annotated[Path | None, Option(metavar="FILE", help="Save the episode for `passlane replay`.")]
 Video = Annotated[Path | None, Option(metavar="FILE", help="Write a .gif or .mp4, and open no window.")]
 Jobs = Annotated[int, Option(min=1, max=1024, help="Cores to use.")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")]
+Fresh = Annotated[bool, Option("--fresh", help="Start again, even if an interrupted run could resume.")]
 Json = Annotated[
     bool, Option("--json", help="Print one summary per episode as a line of JSON, and nothing else.")
 ]

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,16 +52,21 @@ def run(
     video: options.Video = None,
     save: options.Save = None,
     jobs: options.Jobs = 1,
+    cluster: options.Cluster = None,
+    fresh: options.Fresh = False,
 ) -> None:
     """Play a scenario in a window. With no display, write a GIF instead."""
+    from passlane.cli.campaign import campaign
     from passlane.scenarios.describe.scenario import load_scenario, singles
     from passlane.scenarios.play.policies import load_setup
-    from passlane.scenarios.play.runner import consecutive, run_all
+    from passlane.scenarios.play.runner import consecutive
+    from passlane.scenarios.play.scale.provenance import watch_reads
 
     options.check_outputs(
         [trace, video, save, freeze], options.files_read(scenario, policy, model, config, chart, metrics)
     )
-    with reserved_stdout() if as_json else nullcontext(sys.stdout) as out:
+    with reserved_stdout() if as_json else nullcontext(sys.stdout) as out, ExitStack() as stack:
+        watch_reads()
         options.import_metrics(metrics)
         setup = load_setup(policy, model, sensors, actions, config, chart)
         loaded = load_scenario(scenario, options.overrides(settings))
@@ -70,7 +75,9 @@ def run(
             for one in singles(consecutive(loaded, seed, episodes)):
                 _freeze(one, _numbered(freeze, one, episodes) or freeze, inputs)
         cast = consecutive(loaded, seed, episodes)
-        watched = episodes == 1 and not (headless or as_json or video)
+        watched = episodes == 1 and not (headless or as_json or video or cluster)
+        if cluster and (trace or video or save):
+            raise InputError("--trace, --video and --save are made on this machine; leave out --cluster")
         if watched or trace or video or save:
             results: Iterator[Result] = (
                 _play_one(
@@ -79,7 +86,9 @@ def run(
                 for one in singles(cast)
             )
         else:
-            results = run_all(cast, setup, jobs)
+            flags = options.driving_flags(policy, actions, model, config, chart, sensors, metrics)
+            choices = flags, seed, episodes
+            results = stack.enter_context(campaign([loaded], setup, choices, jobs, cluster, fresh))(cast)
         results = with_progress(results, episodes, "episodes", bar=not (as_json and out.isatty()))
         if as_json:
             passed = print_json(results, out)

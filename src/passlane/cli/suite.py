@@ -51,8 +51,11 @@ def run_suite(
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report for the browser.")] = None,
     as_json: options.Json = False,
     jobs: options.Jobs = 1,
+    cluster: options.Cluster = None,
+    fresh: options.Fresh = False,
 ) -> None:
     """Hold scenarios to their expectations and to a baseline."""
+    from passlane.cli.campaign import campaign
     from passlane.cli.verdicts import print_tally
     from passlane.scenarios.judge.baseline import Baseline, behaviour_of, writing_baseline
     from passlane.scenarios.judge.changes import compare
@@ -60,13 +63,14 @@ def run_suite(
     from passlane.scenarios.judge.suite import load_suite
     from passlane.scenarios.judge.tally import Tally
     from passlane.scenarios.play.policies import load_setup
-    from passlane.scenarios.play.runner import run_all
+    from passlane.scenarios.play.scale.provenance import watch_reads
 
     flags = options.driving_flags(policy, actions, model, config, chart, sensors, metrics)
     stored = baseline or DEFAULT_BASELINE
     tally = Tally()
     with ExitStack() as files:
         out = files.enter_context(reserved_stdout()) if as_json else sys.stdout
+        watch_reads()
         options.import_metrics(metrics)
         setup = load_setup(policy, model, sensors, actions, config, chart)
         suite = load_suite(paths or (), options.overrides(settings) | _sweeps(grid), seed, seeds)
@@ -77,6 +81,8 @@ def run_suite(
         exists = stored.exists() and stored.stat().st_size > 0
         before = Baseline(stored) if exists or (baseline and not update_baseline) else None
         setup = replace(setup, outlined=bool(before or update_baseline))
+        scenarios = [member.scenario for member in suite.members]
+        play = files.enter_context(campaign(scenarios, setup, (flags, seed, seeds), jobs, cluster, fresh))
         report = None
         if html:  # opened first and so written last: the other files do not depend on its replays
             from passlane.scenarios.judge.report.page import Report, writing_report
@@ -86,7 +92,7 @@ def run_suite(
         store = files.enter_context(writing_baseline(stored)) if update_baseline else None
         xml = files.enter_context(writing_junit(junit, flags)) if junit else None
 
-        episodes = suite.episodes(lambda cases: run_all(cases, setup, jobs))
+        episodes = suite.episodes(play)
         for episode in with_progress(episodes, len(suite), "episodes", bar=not (as_json and out.isatty())):
             if setup.outlined:
                 now = behaviour_of(episode.result)

@@ -1,0 +1,1 @@
+"""Long campaigns: worker processes, a Dask cluster, and the journal from which they resume."""

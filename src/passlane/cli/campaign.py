@@ -1,0 +1,32 @@
+"""Playing many episodes for a command, so that the same command resumes them if they are cut short."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+from passlane.cli.terminal import say
+from passlane.scenarios.describe.scenario import Cases, Scenario
+from passlane.scenarios.judge.result import Result
+from passlane.scenarios.play.policies import Setup
+from passlane.scenarios.play.runner import run_all
+from passlane.scenarios.play.scale.journal import campaign_key, keeping_journal
+
+
+@contextmanager
+def campaign(
+    scenarios: Iterable[Scenario], setup: Setup, choices: Any, jobs: int, cluster: str | None, fresh: bool
+) -> Iterator[Callable[[Iterable[Cases]], Iterator[Result]]]:
+    with keeping_journal(campaign_key(scenarios, setup, choices), setup) as journal, ExitStack() as playing:
+        if fresh:
+            journal.clear()
+
+        def play(entries: Iterable[Cases]) -> Iterator[Result]:
+            results = playing.enter_context(closing(run_all(entries, setup, jobs, cluster, journal)))
+            first = next(results)  # by now the journal has been checked
+            if journal.episodes:
+                say(f"Resuming after {journal.episodes:,} episodes; --fresh starts again.", sys.stderr)
+            yield first
+            yield from results
+
+        yield play
