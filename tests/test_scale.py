@@ -8,15 +8,19 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 
+import numpy as np
 import psutil
 import pytest
 from support import scenario
 
 import passlane
+from passlane.scenarios.describe.scenario import load_scenario
 from passlane.scenarios.play import runner
 from passlane.scenarios.play.policies import load_setup
 from passlane.scenarios.play.scale import cluster, workers
+from passlane.scenarios.play.scale.packing import pack, unpack
 
 SCENARIO = """
 duration: 3
@@ -224,6 +228,17 @@ def test_processes_that_take_over_from_threads_give_the_same_results(tmp_path, m
 
     monkeypatch.setattr(workers, "THREADS_FOR", 0)
     assert outcomes(2) == outcomes(1)
+
+
+def test_every_field_of_a_result_survives_packing():
+    setup = replace(load_setup(), outlined=True, searched=True)
+    [result] = runner.run_all([load_scenario("overtake").cast([0])], setup)
+    [back] = unpack(pack([result], setup.logic.chart), setup.logic.chart)
+    for each in result, back:
+        each.transitions = [vars(transition) for transition in each.transitions]
+        each.encounters = each.encounters.tolist()
+    assert result.transitions
+    np.testing.assert_equal(vars(back), vars(result))
 
 
 def test_workers_wait_for_a_slow_reader():

@@ -1,11 +1,13 @@
 """Any number of episodes: cut into heats, shared among workers, and returned in order."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from passlane.scenarios.describe.scenario import Cases, Scenario, check_seed
 from passlane.scenarios.judge.result import Result
 from passlane.scenarios.play.heat import play
 from passlane.scenarios.play.policies import Setup
+from passlane.scenarios.play.scale.cluster import Cluster
 from passlane.scenarios.play.scale.journal import Journal
 from passlane.scenarios.play.scale.packing import Played, unpack
 from passlane.scenarios.play.scale.workers import Cores, Workers, share
@@ -44,45 +46,46 @@ def heats(entries: Iterable[Cases], setup: Setup) -> Iterator[list[Cases]]:
         yield heat
 
 
-def run_all(
-    entries: Iterable[Cases],
-    setup: Setup,
-    jobs: int = 1,
-    cluster: str | None = None,
-    journal: Journal | None = None,
-) -> Generator[Result, None, None]:
+@contextmanager
+def hired(setup: Setup, jobs: int = 1, cluster: str | None = None) -> Iterator[Workers | None]:
+    """Workers for any number of calls of `run_on`. With none, this process plays."""
     if not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"jobs must be from 1 to {MAX_JOBS:,}, got {jobs}")
-    workers: Workers | None = None
-    if cluster is not None:
-        from passlane.scenarios.play.scale.cluster import Cluster
+    if cluster is None and jobs == 1:
+        yield None
+        return
+    with closing(Cores(setup, jobs) if cluster is None else Cluster(cluster, setup)) as workers:
+        yield workers
 
-        workers = Cluster(cluster, setup)
-    elif jobs > 1:
-        workers = Cores(setup, jobs)
 
+def run_all(
+    entries: Iterable[Cases], setup: Setup, jobs: int = 1, cluster: str | None = None
+) -> Iterator[Result]:
+    with hired(setup, jobs, cluster) as workers:
+        yield from run_on(workers, entries, setup)
+
+
+def run_on(
+    workers: Workers | None, entries: Iterable[Cases], setup: Setup, journal: Journal | None = None
+) -> Iterator[Result]:
     def played(heats: Iterable[list[Cases]]) -> Iterator[Played]:
         return share(heats, setup, workers) if workers else (Played(play(heat, setup), {}) for heat in heats)
 
-    try:
-        waiting, done = heats(entries, setup), 0
-        if journal and journal.heats:
-            # No key covers all that a user's code may consult, so the first heat has to come out the same.
-            again = next(played([next(waiting)]))
-            first = unpack(again.results, setup.logic.chart)
-            if [each.summary for each in first] != [each.summary for each in journal.recall(0)]:
-                journal.clear()
-                journal.add(0, len(first), again)
-            yield from first
-            done = max(journal.heats, 1)
-            for number in range(1, done):
-                next(waiting)
-                yield from journal.recall(number)
-        for number, heat in enumerate(played(waiting), done):
-            results = unpack(heat.results, setup.logic.chart)
-            if journal:
-                journal.add(number, len(results), heat)
-            yield from results
-    finally:
-        if workers:
-            workers.close()
+    waiting, done = heats(entries, setup), 0
+    if journal and journal.heats:
+        # No key covers all that a user's code may consult, so the first heat has to come out the same.
+        again = next(played([next(waiting)]))
+        first = unpack(again.results, setup.logic.chart)
+        if [each.summary for each in first] != [each.summary for each in journal.recall(0)]:
+            journal.clear()
+            journal.add(0, len(first), again)
+        yield from first
+        done = max(journal.heats, 1)
+        for number in range(1, done):
+            next(waiting)
+            yield from journal.recall(number)
+    for number, heat in enumerate(played(waiting), done):
+        results = unpack(heat.results, setup.logic.chart)
+        if journal:
+            journal.add(number, len(results), heat)
+        yield from results

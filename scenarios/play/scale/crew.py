@@ -93,7 +93,7 @@ class Crew:
 
 def crew_of(campaign: str, briefing: bytes, folder: str) -> Crew:
     with _hiring:
-        _crews[campaign] = _crews.pop(campaign, None) or Crew(briefing, folder)
+        _crews[campaign] = _crews.pop(campaign) if campaign in _crews else Crew(briefing, folder)
         for name, crew in list(_crews.items())[:-KEPT_CREWS]:
             if len(crew.idle) == len(crew.alive):
                 disband(name)

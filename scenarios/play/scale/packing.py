@@ -10,8 +10,11 @@ import numpy as np
 from passlane.decision.chart import Chart
 from passlane.decision.reasons import Transition
 from passlane.scenarios.judge.result import Result
+from passlane.scenarios.play.encounters import blank_encounters
 from passlane.scenarios.play.scale.provenance import Stamps
 from passlane.simulator.records import Table
+
+ENCOUNTER = blank_encounters(1).dtype
 
 
 class Played(NamedTuple):
@@ -31,6 +34,7 @@ def pack(results: list[Result] | bytes, chart: Chart) -> bytes:
             [(each.time, rules[each.edge], _text(each.checks)) for each in result.transitions],
             result.states,
             None if result.outline is None else _text(result.outline),
+            None if result.encounters is None else _text(result.encounters.view(float)),
         )
         for result in results
     ]
@@ -47,8 +51,9 @@ def unpack(packed: list[Result] | bytes, chart: Chart) -> list[Result]:
             [Transition(time, chart.edges[rule], _table(checks, 2)) for time, rule, checks in transitions],
             states=states,
             outline=None if outline is None else _table(outline, 4),
+            encounters=None if met is None else _table(met, 1).ravel().view(ENCOUNTER),
         )
-        for keys, values, transitions, states, outline in rows
+        for keys, values, transitions, states, outline, met in rows
     ]
 
 

@@ -100,4 +100,7 @@ def _unplayable(case: Cases, setup: Setup, cause: str) -> Result:
     fail_episode(heat.engine, 0, cause, {})
     summary = summarise(heat.engine, 0, case.parameters(0), error=cause)
     summary |= dict.fromkeys(heat.engine.plans[0].expectations.measures)
-    return Result(summary, outline=heat.outlines.of(0) if heat.outlines else None)
+    outline = heat.outlines.of(0) if heat.outlines else None
+    return Result(
+        summary, outline=outline, encounters=None if heat.encounters is None else heat.encounters[0]
+    )

@@ -2,14 +2,14 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from passlane.cli.terminal import say
 from passlane.scenarios.describe.scenario import Cases, Scenario
 from passlane.scenarios.judge.result import Result
 from passlane.scenarios.play.policies import Setup
-from passlane.scenarios.play.runner import run_all
+from passlane.scenarios.play.runner import hired, run_on
 from passlane.scenarios.play.scale.journal import campaign_key, keeping_journal
 
 
@@ -17,12 +17,15 @@ from passlane.scenarios.play.scale.journal import campaign_key, keeping_journal
 def campaign(
     scenarios: Iterable[Scenario], setup: Setup, choices: Any, jobs: int, cluster: str | None, fresh: bool
 ) -> Iterator[Callable[[Iterable[Cases]], Iterator[Result]]]:
-    with keeping_journal(campaign_key(scenarios, setup, choices), setup) as journal, ExitStack() as playing:
+    with (
+        keeping_journal(campaign_key(scenarios, setup, choices), setup) as journal,
+        hired(setup, jobs, cluster) as workers,
+    ):
         if fresh:
             journal.clear()
 
         def play(entries: Iterable[Cases]) -> Iterator[Result]:
-            results = playing.enter_context(closing(run_all(entries, setup, jobs, cluster, journal)))
+            results = run_on(workers, entries, setup, journal)
             first = next(results)  # by now the journal has been checked
             if journal.episodes:
                 say(f"Resuming after {journal.episodes:,} episodes; --fresh starts again.", sys.stderr)
