@@ -316,6 +316,13 @@ def test_an_unreachable_scheduler_is_bad_input(cli, monkeypatch):
     assert done.returncode == 2 and "cannot reach a Dask scheduler" in done.stderr
 
 
+@pytest.mark.parametrize("address", ["", "foo://127.0.0.1:1", "127.0.0.1:x"])
+def test_a_malformed_address_is_bad_input(cli, address):
+    pytest.importorskip("distributed", reason="needs the cluster extra")
+    done = cli("test", "s.yaml", "--cluster", address)
+    assert done.returncode == 2 and "not a scheduler's address" in done.stderr
+
+
 def test_without_dask_it_gives_the_install_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = cli("test", "s.yaml", "--cluster", "unused")

@@ -29,10 +29,13 @@ class Cluster:
                 'a cluster needs Dask: in Passlane\'s folder, pip install ".[cluster]"'
             ) from None
         self.address, self.campaign, self.orders = address, uuid.uuid4().hex, Orders(setup, far=True)
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its errors are raised too
+        for part in "client", "batched":  # they log tracebacks of the errors that they also raise
+            logging.getLogger(f"distributed.{part}").setLevel(logging.CRITICAL)
         try:
-            if not address.strip():  # Dask would start a cluster of its own
-                raise ValueError("the address is empty")
+            distributed.comm.get_address_host_port(address)  # the client would hang on a malformed one
+        except (ValueError, TypeError, NotImplementedError):
+            raise InputError(f"'{address}' is not a scheduler's address, such as tcp://HOST:8786") from None
+        try:
             self.client = distributed.Client(address, timeout=TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"{address}: cannot reach a Dask scheduler: {error}") from None
