@@ -23,8 +23,10 @@ NAMED = 6  # of those who were in its path
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for users' text
 
 
-def episode_figure(result: Result, road: Table | None = None, marks: Sequence[float] = ()) -> Figure:
-    """Of a traced result. A Road record adds the lane lines, and `marks` are times to point out."""
+def episode_figure(
+    result: Result, road: Table | None = None, at: float | Sequence[float] | None = None
+) -> Figure:
+    """Of a traced result. A Road record adds the lane lines, and `at` marks a time, or several."""
     trace, summary = result.trace, result.summary
     tick = np.cumsum(is_ego := trace["name"] == trace["name"][EGO]) - 1
     ego, rows = trace[is_ego], len(set(result.states or ()))
@@ -46,7 +48,7 @@ def episode_figure(result: Result, road: Table | None = None, marks: Sequence[fl
         panel.grid(axis="x", color=GREY, alpha=0.2)
         if summary["ended_by"] == ENDINGS[COLLISION]:
             panel.axvline(ego["time"][-1], color=RED, linewidth=1.5)
-        for time in marks:
+        for time in [] if at is None else np.atleast_1d(at):
             panel.axvline(time, color=INK, linestyle=":", linewidth=1.2)
     if summary["ended_by"] == ENDINGS[COLLISION]:
         panels[0].set_title("collision", loc="right", color=RED, fontsize=9, pad=2)

@@ -63,7 +63,7 @@ def run(
     from passlane.scenarios.play.scale.provenance import watch_reads
 
     options.check_outputs(
-        [trace, video, save, freeze], options.files_read(scenario, policy, model, config, chart, metrics)
+        [video, save, freeze], options.files_read(scenario, policy, model, config, chart, metrics)
     )
     with reserved_stdout() if as_json else nullcontext(sys.stdout) as out, ExitStack() as stack:
         watch_reads()
