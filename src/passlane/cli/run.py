@@ -62,9 +62,8 @@ def run(
     from passlane.scenarios.play.runner import consecutive
     from passlane.scenarios.play.scale.provenance import watch_reads
 
-    options.check_outputs(
-        [video, save, freeze], options.files_read(scenario, policy, model, config, chart, metrics)
-    )
+    read = options.files_read(scenario, policy, model, config, chart, metrics)
+    options.check_outputs([video, save, freeze], read, [str(trace or "")])
     with reserved_stdout() if as_json else nullcontext(sys.stdout) as out, ExitStack() as stack:
         watch_reads()
         options.import_metrics(metrics)
