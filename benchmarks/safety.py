@@ -3,15 +3,25 @@
 import json
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import hostile
 from overtaking import COMFORT, always_yes, discomfort
 
 import passlane
+from passlane.decision.model import DriverModel, Style, load_model, shipped_models
 from passlane.scenarios.describe.scenario import Scenario
 from passlane.simulator.documents import parse_document
 
 COUNTED = ("collisions", "overtakes", "obstacles_passed", "aborted_overtakes", "emergencies")
+
+
+def models() -> list[DriverModel]:
+    """The shipped styles, and a driver who always says yes in every extreme of style."""
+    keen = always_yes()
+    bold = Style(time_gap=0.8, standstill_gap=2, acceleration=2.3, braking=3.5)
+    timid = Style(time_gap=4, standstill_gap=10, acceleration=0.5, braking=1)
+    return [*map(load_model, shipped_models()), keen, *(replace(keen, style=style) for style in (bold, timid))]
 
 
 def faults(family: str, episode: hostile.Episode, result: passlane.Result) -> list[str]:
@@ -42,14 +52,14 @@ def main(
     first: int = 0,
     families: tuple[str, ...] = ("two_way", "racing", "highway", "darting"),
 ) -> bool:
-    clean, keen = True, always_yes()
+    clean, drivers = True, models()
     for family in families:
         totals: Counter[str] = Counter()
         seeds = defaultdict(list)
         for seed in range(first, first + episodes):
             episode = getattr(hostile, family)(seed)
             scenario = Scenario(parse_document(json.dumps(episode), f"{family} {seed}"))
-            result = passlane.run(scenario, model=keen if seed % 2 else None)
+            result = passlane.run(scenario, model=drivers[seed % len(drivers)])
             totals.update({name: result.summary[name] for name in COUNTED})
             for fault in faults(family, episode, result):
                 seeds[fault].append(seed)

@@ -47,9 +47,9 @@ def test_it_takes_safe_gaps_and_only_those():
 @pytest.mark.parametrize("family", ["two_way", "racing", "highway", "darting"])
 @seeded
 @given(seed=SEEDS)
-def test_hostile_actors_never_put_it_at_fault_even_if_the_model_always_says_yes(family, seed):
+def test_hostile_actors_never_put_it_at_fault_whatever_the_model(family, seed):
     episode = getattr(hostile, family)(seed)
-    assert safety.faults(family, episode, drive(**episode, options={"model": overtaking.always_yes()})) == []
+    assert safety.faults(family, episode, drive(**episode, options={"model": safety.models()[seed % 6]})) == []
 
 
 @seeded

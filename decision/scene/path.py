@@ -19,7 +19,6 @@ LAST_INCH = 0.5  # m that even an emergency stop aims to leave
 PERSON_GAP = 3.0  # m short of a person at which it stops
 LINE_GAP = 1.0  # m short of a stop line
 SWERVE = 1.0  # m/s² sideways that a vehicle may add as it cuts in
-SQUEEZED = 1.6  # m
 BRISK = 1.6  # m/s that somebody who has begun to cross may soon reach
 QUEUE = 100.0  # m before a stop line within which a standing vehicle is taken to be queueing
 
@@ -204,6 +203,15 @@ def _heed_vehicle(
     if gap > 2 * LAST_INCH or aside <= 0:
         needed = note_leader(me, track, scene, config)
 
+    if scene.astray and scene.intruding and goal_y < 0:
+        # Coming back from the oncoming lane it keeps rolling, whatever its style, until it is in.
+        _stay_able_to_stop(road, me, track, scene, config)
+        gentle = track.vx + stopping_speed(gap - 2 * LAST_INCH, 0.5 * scene.max_braking, 1.0)
+        scene.demand = min(scene.demand, config.speed_gain * (gentle - me.speed))
+        if needed > 0.4 * scene.max_braking:
+            scene.demand = min(scene.demand, -1.1 * needed)
+        return
+
     line = sections[me.section].forward.control
     queueing = line != NOBODY and sections[line].s < me.s + track.x + QUEUE
     fixture = track.kind == PARKED or track.kind == OBSTACLE
@@ -211,15 +219,9 @@ def _heed_vehicle(
     jam_gap = config.standstill_gap
     if passable:
         jam_gap = max(jam_gap, config.steering_gap - track.vx)
-    # Coming back from the oncoming lane, it keeps rolling until it is in, however close that takes it.
-    squeezing = scene.astray and scene.intruding
-    if squeezing:
-        jam_gap = SQUEEZED
     time_gap = scene.time_gap
     if mind.behaviour >= PREPARE and mind.behaviour <= PASS:
         time_gap -= max(0.0, config.time_gap - config.pass_time_gap)
-    if squeezing:
-        time_gap = min(time_gap, REFLEX + 0.1)
     keep_behind(me, track, jam_gap, time_gap, needed, scene, config)
 
 
@@ -288,11 +290,17 @@ def _leave_behind(
     )
     if overlap <= 0 or track.vx < -0.5:
         return
-    safe = stopping_speed(gap - 1.0 + track.vx * track.vx / (2 * DRY_GRIP), 0.9 * road.grip, REFLEX)
-    scene.demand = min(scene.demand, 2 * config.speed_gain * (safe - me.speed))
+    _stay_able_to_stop(road, me, track, scene, config)
     clear_in = time_to_shift(road, config, overlap, way * me.vy) + 0.2
     braking = min(max(0.0, -track.ax), track.vx / clear_in)
     if gap < (me.speed - track.vx) * clear_in + 0.5 * braking * clear_in * clear_in + LAST_INCH:
         needed = note_leader(me, track, scene, config)
         if needed > 0.5 * config.braking:
             scene.demand = min(scene.demand, -1.1 * needed)
+
+
+@inner
+def _stay_able_to_stop(road: Road, me: Senses, track: Track, scene: Scene, config: Config) -> None:
+    room = gap_to(me, track) - 1.0 + track.vx * track.vx / (2 * DRY_GRIP)
+    safe = stopping_speed(room, 0.9 * road.grip, REFLEX)
+    scene.demand = min(scene.demand, 2 * config.speed_gain * (safe - me.speed))

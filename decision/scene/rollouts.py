@@ -101,10 +101,12 @@ def abort(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, confi
         )
         if gap >= needs:
             break
-        wanted = max(0.0, its_speed + TREND * max(0.0, track.ax) - falling)
+        rising = TREND * max(0.0, track.ax) * (falling < FALLING_BACK or its_speed < FALLING_BACK)
+        wanted = max(0.0, its_speed + rising - falling)
         if time == 0:
             scene.abort_speed = wanted
-        if time > config.pass_timeout:
+        if time > config.pass_timeout:  # it cannot get behind this one, so waiting would trap it
+            scene.abort_speed = math.inf if track.x < 0 else scene.abort_speed
             break
         wanted = clamp(
             2 * config.speed_gain * (wanted - settling_speed(speed, acceleration, config)),

@@ -20,7 +20,7 @@ def room_behind(speed: float, top: float, follower: float, caution: float, confi
     if follower <= speed:  # it goes on gaining for the second that it takes to reach the lane
         return BUMPER + max(0.0, caution * headway - (speed - follower))
     behind = max(0.0, min(follower, top) - speed)
-    matching = behind * (2.0 + behind / config.acceleration * 0.7)
+    matching = behind * (2.0 + 0.8 * behind / config.pass_acceleration)
     return BUMPER + caution * (headway + matching + config.closing_time * (follower - speed - behind))
 
 
@@ -43,7 +43,7 @@ def room_to_stay_ahead(me: Senses, follower: Track, time: float, entering: bool)
     """The least gap behind: what the follower gains in the time left, and less spare once entering."""
     gaining = max(0.0, follower.ax) - 0.5 * min(0.0, me.acceleration)
     gained = (follower.vx - me.speed + 0.5 * gaining * time) * time
-    return (0.3 if entering else BUMPER) + max(0.0, gained)
+    return (0.3 if entering else min(BUMPER, 1.0 + 0.1 * follower.vx)) + max(0.0, gained)
 
 
 @inner
