@@ -108,6 +108,32 @@ def racing(seed: int) -> Episode:
     }
 
 
+def pursued(seed: int) -> Episode:
+    """The car behind pulls out to pass as well, at about the same moment, and never brakes."""
+    random = np.random.default_rng(seed)
+    limit = random.uniform(20, 28)
+    slow = limit * random.uniform(0.45, 0.7)
+    when = {"time": random.uniform(0, 1.5)}
+    return {
+        "duration": 14,
+        "road": {"length": 4000, "oncoming_lanes": 1, "speed_limit": limit},
+        "ego": {"s": 200, "speed": slow},
+        "vehicles": [
+            {"name": "truck", "kind": "truck", "s": 211 + 1.5 * slow, "speed": slow, "driver": "scripted"},
+            {
+                "name": "follower",
+                "s": 195 - slow * random.uniform(1.2, 4),
+                "speed": slow,
+                "driver": "scripted",
+            },
+        ],
+        "events": [
+            {"when": when, "actor": "follower", "change_lane": {"to": 1, "oncoming": True, "duration": 2.5}},
+            {"when": when, "actor": "follower", "speed": {"to": 1.4 * limit, "rate": random.uniform(2, 4)}},
+        ],
+    }
+
+
 def highway(seed: int) -> Episode:
     """Scripted cars at their own speeds in every lane, which change lanes and brake without looking."""
     random = np.random.default_rng(seed)

@@ -26,7 +26,7 @@ from passlane.scenarios.record.logbook import Logbook
 from passlane.scenarios.record.situations import in_turn, load_situations
 
 AGREEMENT, RATE_ERROR = 0.95, 0.10
-DISTINCT = 1.15  # the least ratio between neighbouring styles, in gaps declined and in time gap
+DISTINCT = 1.15  # the least ratio between neighbouring styles, in overtakes, gaps declined and time gap
 
 
 def train(name, episodes, seed):
@@ -76,9 +76,8 @@ def measure(name, recorded=SIMULATED_EPISODES, unseen=1000, seed=0):
 
 
 def distinct(milder, bolder):
-    """The guards cap overtakes per km, whatever the wish, so those need only keep their order."""
     return (
-        bolder.rate > milder.rate
+        bolder.rate > DISTINCT * milder.rate
         and 1 - milder.accepted > DISTINCT * (1 - bolder.accepted)
         and milder.time_gap > DISTINCT * bolder.time_gap
     )

@@ -46,5 +46,7 @@ if __name__ == "__main__":
     missed, count = survivors()
     for name in missed:
         print(f"survived: {name}")
-    print(f"caught {count - len(missed)} of {count} mutants, {1 - len(missed) / count:.1%}; target {TARGET:.0%}")
+    print(
+        f"caught {count - len(missed)} of {count} mutants, {1 - len(missed) / count:.1%}; target {TARGET:.0%}"
+    )
     sys.exit(0 if len(missed) <= (1 - TARGET) * count else 1)

@@ -21,7 +21,11 @@ def models() -> list[DriverModel]:
     keen = always_yes()
     bold = Style(time_gap=0.8, standstill_gap=2, acceleration=2.3, braking=3.5)
     timid = Style(time_gap=4, standstill_gap=10, acceleration=0.5, braking=1)
-    return [*map(load_model, shipped_models()), keen, *(replace(keen, style=style) for style in (bold, timid))]
+    return [
+        *map(load_model, shipped_models()),
+        keen,
+        *(replace(keen, style=style) for style in (bold, timid)),
+    ]
 
 
 def faults(family: str, episode: hostile.Episode, result: passlane.Result) -> list[str]:
@@ -50,7 +54,7 @@ def faults(family: str, episode: hostile.Episode, result: passlane.Result) -> li
 def main(
     episodes: int = 2000,
     first: int = 0,
-    families: tuple[str, ...] = ("two_way", "racing", "highway", "darting"),
+    families: tuple[str, ...] = ("two_way", "racing", "pursued", "highway", "darting"),
 ) -> bool:
     clean, drivers = True, models()
     for family in families:

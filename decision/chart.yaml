@@ -56,12 +56,12 @@ transitions:
     dest: overtake.return
     conditions: [target_passed, home_clear_behind, home_clear_ahead, room_beside, worth_returning, may_move_in, not_chased]
   # When a pass stops being safe, it takes whichever way out of the passing lane is quicker.
+  - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [people_clear]}
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [room_to_return]}
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [oncoming_clear]}
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [sight_clear]}
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [markings_allow]}
   - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [clear_behind]}
-  - {source: [overtake.pull_out, overtake.pass], dest: overtake.abort, conditions: [abort_is_quicker], unless: [people_clear]}
   - {source: overtake.pull_out, dest: overtake.abort, conditions: [abort_is_quicker], unless: [clear_ahead]}
   - {source: overtake.pull_out, dest: overtake.pass, conditions: [in_passing_lane]}
   # On a one-way road it may stay in the lane that it has moved to.

@@ -59,7 +59,7 @@ class Config(Strict):
     want_hysteresis: Share = _(0.15, "How far the probability must then fall for the wish to end.")
     min_speed_gain: Speed = _(1.0, "A pass must gain this much speed.")
     pass_acceleration: Acceleration = _(2.0, "Acceleration while passing.")
-    pass_time_gap: Seconds = _(0.8, "Following distance while preparing to pass.")
+    closing_up: Seconds = _(0.7, "How much nearer it follows while preparing to pass, down to 0.6 s.")
     anticipation: Seconds = _(5.0, "It prepares for a gap this long before the gap opens.")
     signal_time: Seconds = _(0.5, "It indicates this long before pulling out.")
     oncoming_margin: Seconds = _(1.5, "Time to spare before an oncoming vehicle, to start a pass.")

@@ -20,7 +20,7 @@ from passlane.simulator.records import Table
 from passlane.simulator.units import Quantity
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "models"
-DEFAULT_MODEL = "normal"
+DEFAULT_MODEL = "default"
 VERSION = 1
 MAX_BYTES = 32_000_000  # unpacked
 

@@ -18,17 +18,20 @@ CRAWL = 2.5  # m/s below which it steers by distance, as if it were going this f
 
 
 @inner
-def steer(road: Road, me: Senses, drive: Drive, config: Config) -> float:
+def steer(road: Road, me: Senses, drive: Drive, config: Config, haste: float) -> float:
     """The wheel position that takes the car to the centre of `drive.lane`, positive to the passing side.
 
     An outer PI loop turns lateral error into a course, and an inner loop turns that into curvature.
+    `haste` multiplies the sideways acceleration that it allows itself.
     """
     error = lane_y(road, drive.lane) - me.y
     error = math.copysign(max(0.0, abs(error) - config.dead_band), error)
     gain = config.gentle_gain + (config.quick_gain - config.gentle_gain) * min(1.0, abs(error) / LARGE_ERROR)
-    speed, limit = max(me.speed, CRAWL), sideways_limit(road, config)
+    speed, limit = max(me.speed, CRAWL), haste * sideways_limit(road, config)
     # No faster sideways than it can take off again before the lane's centre.
-    top = min(config.sideways_speed, STEEPEST * speed, math.sqrt(limit * abs(error)) + 0.05)
+    top = min(
+        math.sqrt(haste) * config.sideways_speed, STEEPEST * speed, math.sqrt(limit * abs(error)) + 0.05
+    )
     unlimited = gain * error + config.integral_gain * drive.integral
     drift = clamp(unlimited, -top, top)
     # Anti-windup: only small errors are integrated, and only while the output is not saturated.

@@ -4,8 +4,8 @@ import numpy as np
 
 from passlane.decision import RBFClassifier
 from passlane.decision.features import FEATURES, HORIZON, PATIENCE
-from passlane.decision.model import SHIPPED, DriverModel
-from passlane.decision.simulated import DRIVERS
+from passlane.decision.model import DEFAULT_MODEL, SHIPPED, DriverModel
+from passlane.decision.simulated import DEFAULT_DRIVER, DRIVERS
 from passlane.simulator.records import Table
 
 ROWS = 60_000
@@ -28,7 +28,7 @@ def situations(count: int, random: np.random.Generator) -> Table:
 
 
 def main() -> None:
-    for name, driver in DRIVERS.items():
+    for name, driver in {DEFAULT_MODEL: DEFAULT_DRIVER, **DRIVERS}.items():
         random = np.random.default_rng(0)
         seen, unseen = situations(ROWS, random), situations(ROWS // 4, random)
         classifier = RBFClassifier().fit(seen, driver.decides(seen, random))

@@ -44,12 +44,14 @@ def test_it_takes_safe_gaps_and_only_those():
     assert all(found["comfort"][name] <= bound for name, bound in overtaking.COMFORT.items())
 
 
-@pytest.mark.parametrize("family", ["two_way", "racing", "highway", "darting"])
+@pytest.mark.parametrize("family", ["two_way", "racing", "pursued", "highway", "darting"])
 @seeded
 @given(seed=SEEDS)
 def test_hostile_actors_never_put_it_at_fault_whatever_the_model(family, seed):
     episode = getattr(hostile, family)(seed)
-    assert safety.faults(family, episode, drive(**episode, options={"model": safety.models()[seed % 6]})) == []
+    assert (
+        safety.faults(family, episode, drive(**episode, options={"model": safety.models()[seed % 7]})) == []
+    )
 
 
 @seeded

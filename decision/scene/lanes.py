@@ -8,6 +8,7 @@ from passlane.decision.mind import PASS, PULL_OUT, Gap, Mind, Scene
 from passlane.decision.scene.room import (
     BUMPER,
     COMMITTED,
+    ENTERED,
     room_ahead,
     room_behind,
     room_to_slip_in,
@@ -134,7 +135,8 @@ def _weigh_home_lane(
             tighten(scene.beside_home, gap, room_to_stay_ahead(me, track, scene.entry_time, scene.entering))
             scene.raced |= track.serial == mind.target and (track.ax > 0.3 or track.vx > me.speed - 1.0)
             continue
-        tighten(scene.beside_home, gap, room_to_slip_in(road, me.speed, track.vx, sideways))
+        share = ENTERED if scene.entering else 1.0
+        tighten(scene.beside_home, gap, share * room_to_slip_in(road, me.speed, track.vx, sideways))
         if track.vx < held_to:
             free = (gap - scene.time_gap * scene.cruise_speed) / (scene.cruise_speed - track.vx)
             scene.free_time = min(scene.free_time, free)

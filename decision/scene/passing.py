@@ -7,15 +7,16 @@ from passlane.decision.features import HORIZON
 from passlane.decision.kinematics import gap_to, lane_y, tighten
 from passlane.decision.mind import PULL_OUT, Mind, Scene
 from passlane.decision.scene.lanes import ONCOMING, blocks, is_traffic
-from passlane.decision.scene.rollouts import WayOut, abort, finish, trend
+from passlane.decision.scene.rollouts import TREND, WayOut, abort, finish, trend
 from passlane.decision.scene.room import BUMPER
-from passlane.perception.tracks import Senses
+from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import Road, allowed_speed, find_section, sight_at
 from passlane.simulator.state import NOBODY, OBSTACLE, PARKED, PEDESTRIAN
 
 SLOTTING = 5.0  # m/s faster than the leader, at which a short gap in a queue can still be taken
+CAUGHT = 30.0  # m of road that it would use to be one metre farther from a follower
 LANE_CHANGE = 4.0  # s
 
 
@@ -86,7 +87,7 @@ def _keep_ahead_of_followers(
     for row in range(me.tracks):
         track = tracks[row]
         if track.x < 0 and track.vx > 0.5 and blocks(me, track, lane_y(road, mind.home + 1), config):
-            closed = (track.vx + max(0.0, track.ax)) * way.time - way.distance
+            closed = (track.vx + 2 * TREND * max(0.0, track.ax)) * way.time - way.distance
             spare = 0.0 if scene.astray else config.oncoming_margin * max(0.0, track.vx - way.speed)
             tighten(scene.behind_out, -track.x - track.half_x - me.half_x, BUMPER + closed + spare)
 
@@ -126,15 +127,20 @@ def _plan_in_oncoming_lane(
         track = tracks[row]
         if not blocks(me, track, lane_y(road, road.lanes), config):
             continue
-        if (
-            track.x < 0
-            and -track.x - track.half_x - me.half_x + back.distance - track.vx * back.time < BUMPER
-        ):
-            scene.abort_cost = math.inf if track.vx > 0.5 and back.time > 0 else scene.abort_cost
+        if track.x < 0 and track.vx > 0.5:
+            scene.pass_cost += _cost_of_being_caught(me, track, way)
+            scene.abort_cost += _cost_of_being_caught(me, track, back)
         elif track.x > 0 and track.vx < 0.5:
             meeting = gap_to(me, track) / max(me.speed - track.vx, 0.1)
             if meeting > config.anticipation or track.vx > ONCOMING:
                 scene.oncoming_next = min(scene.oncoming_next, max(0.0, meeting))
+
+
+@inner
+def _cost_of_being_caught(me: Senses, follower: Track, way: WayOut) -> float:
+    """A way out on which somebody in the passing lane runs into it costs the more, the less time there is."""
+    gained = (follower.vx + 0.5 * way.time * max(0.0, follower.ax)) * way.time - way.distance
+    return CAUGHT * max(0.0, BUMPER + gained + follower.x + follower.half_x + me.half_x) * (way.time > 0)
 
 
 @inner

@@ -221,7 +221,7 @@ def _heed_vehicle(
         jam_gap = max(jam_gap, config.steering_gap - track.vx)
     time_gap = scene.time_gap
     if mind.behaviour >= PREPARE and mind.behaviour <= PASS:
-        time_gap -= max(0.0, config.time_gap - config.pass_time_gap)
+        time_gap -= max(0.0, min(config.closing_up, config.time_gap - 2 * REFLEX))
     keep_behind(me, track, jam_gap, time_gap, needed, scene, config)
 
 

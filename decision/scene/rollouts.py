@@ -10,6 +10,7 @@ from passlane.decision.scene.lanes import blocks, is_traffic
 from passlane.decision.scene.room import (
     BUMPER,
     COMMITTED,
+    ENTERED,
     ENTERING,
     TURNING,
     room_ahead,
@@ -99,7 +100,9 @@ def abort(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, confi
         falling = min(
             FALLING_BACK, 0.5 * slack / ENTERING + math.sqrt(0.6 * config.pass_acceleration * short)
         )
-        if gap >= needs:
+        if gap >= needs * (ENTERED if scene.entering else 1.0):
+            if time == 0:  # there is room already, and it must not use that up
+                scene.abort_speed = its_speed + max(0.0, gap - needs) / ENTERING
             break
         rising = TREND * max(0.0, track.ax) * (falling < FALLING_BACK or its_speed < FALLING_BACK)
         wanted = max(0.0, its_speed + rising - falling)

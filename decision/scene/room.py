@@ -9,6 +9,7 @@ from passlane.simulator.road import Road
 BUMPER = 2.0  # m that it keeps from anyone, whatever the speeds
 MERGE_BRAKING = 2.5  # m/s² that it accepts on entering a lane behind somebody slower
 COMMITTED = 0.45  # share of the usual gaps that it settles for once a manoeuvre has begun
+ENTERED = 0.6  # share of the least gap ahead with which it carries on into a lane that it is entering
 ENTERING = 2.6  # s that it takes to get wholly into a lane
 TURNING = 2.5  # m forwards per metre sideways, at walking pace
 
@@ -41,6 +42,9 @@ def room_to_slip_in(road: Road, speed: float, leader: float, sideways: float) ->
 @inner
 def room_to_stay_ahead(me: Senses, follower: Track, time: float, entering: bool) -> float:
     """The least gap behind: what the follower gains in the time left, and less spare once entering."""
+    leaving = follower.high_y - follower.half_y - follower.y  # m that it is about to move out
+    if leaving > 0:
+        time = min(time, max(0.0, leaving - 1.0) / max(follower.vy, 1.3))
     gaining = max(0.0, follower.ax) - 0.5 * min(0.0, me.acceleration)
     gained = (follower.vx - me.speed + 0.5 * gaining * time) * time
     return (0.3 if entering else min(BUMPER, 1.0 + 0.1 * follower.vx)) + max(0.0, gained)

@@ -75,16 +75,32 @@ def unmet(expected: Expectations, summary: dict[str, Any], states: Sequence[str]
         yield f"ended by {summary['ended_by']}, expected {' or '.join(expected.endings)}"
     if states is None:
         return
-    remaining = iter(states)
+    at = 0
     for number, wanted in enumerate(expected.states):
-        if not any(is_within(state, wanted) for state in remaining):
+        # A direct transition may start from the state that the item before it ended on.
+        at = _find(states, wanted, at - (number > 0 and "->" in wanted))
+        if not at:
             after = f" after {expected.states[number - 1]}" if number else ""
             shown = ", ".join([*states[:30], "..."] if len(states) > 30 else states)
             yield f"never entered {wanted}{after}; the states were {shown}"
             break
     for banned in expected.never:
-        if any(is_within(state, banned) for state in states):
+        if _find(states, banned, 0):
             yield f"entered {banned}, expected never to"
+
+
+def steps_of(item: str) -> list[str]:
+    """`follow -> yield` is one state straight after another."""
+    return [name.strip() for name in item.split("->")]
+
+
+def _find(states: Sequence[str], item: str, start: int) -> int:
+    """One past the end of its first match from `start` on, or 0."""
+    steps = steps_of(item)
+    for end in range(start + len(steps), len(states) + 1):
+        if all(map(is_within, states[end - len(steps) : end], steps)):
+            return end
+    return 0
 
 
 def is_within(state: str, name: str) -> bool:

@@ -8,7 +8,7 @@ from passlane.decision.chart import Chart, load_chart
 from passlane.decision.reasons import Transition
 from passlane.decision.stack import LOG_LENGTH, Stack
 from passlane.scenarios.describe.scenario import Cases, Scenario, singles
-from passlane.scenarios.judge.expectations import is_within
+from passlane.scenarios.judge.expectations import is_within, steps_of
 from passlane.scenarios.judge.result import Result, judge, summarise
 from passlane.scenarios.play.actions import Actuator
 from passlane.scenarios.play.encounters import blank_encounters, note_encounters
@@ -110,7 +110,7 @@ def check_states(scenario: Scenario, chart: Chart) -> None:
     """A misspelt state would always satisfy `never`. The stock states count with a rewired chart too."""
     expected = scenario.plan.expectations
     for key, names in (("states", expected.states), ("never", expected.never)):
-        for name in names:
+        for name in (step for item in names for step in steps_of(item)):
             leaves = dict.fromkeys(chart.leaves + load_chart().leaves)
             if not any(is_within(leaf, name) for leaf in leaves):
                 cause = f"the chart has no state '{name}'; {suggestion(name, leaves)}"

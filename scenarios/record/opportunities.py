@@ -61,7 +61,7 @@ class Opportunities:
             self.barred[w], self.current[w].allowed = False, True
             self._report(self.current[w])
         preparing = behaviour == PREPARE
-        closing = preparing & (stack.config["pass_time_gap"] < stack.config["time_gap"])
+        closing = preparing & (stack.config["closing_up"] > 0)
         self.chased[closing], self.chased_at[closing] = leader[closing], time[closing]
 
         jump = scenes["oncoming_next"] - self.oncoming

@@ -55,7 +55,7 @@ class Seat:
 
     def __init__(self, cases: Cases, scenario: str, logbook: Logbook, cockpit: Cockpit) -> None:
         # A car that does not close up before a pass makes no run-up, so every answer can be kept.
-        setup = load_setup(config=Config(pass_time_gap=Config().time_gap))
+        setup = load_setup(config=Config(closing_up=0))
         self.heat, self.seed = Heat([cases], setup), int(cases.seeds[0])
         self.logbook, self.cockpit, self.pedal = logbook, cockpit, 0.0
         self.patience = IDLE if scenario in EVERYDAY else math.inf

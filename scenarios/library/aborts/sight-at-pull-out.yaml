@@ -9,4 +9,4 @@ vehicles:
 events:
   - {when: {ego_changes_lane: true}, actor: truck, speed: {to: 65 km/h, rate: 0.9}}
   - {when: {ego_changes_lane: true}, actor: first truck, speed: {to: 65 km/h, rate: 0.9}}
-expect: {collisions: 0, states: [overtake.pull_out, overtake.abort, cruise], never: [overtake.pass]}
+expect: {collisions: 0, aborted_overtakes: 1, states: [overtake.pull_out, overtake.abort, cruise], never: [overtake.pass]}

@@ -8,4 +8,4 @@ vehicles:
   - {name: car, oncoming: true, s: 170, speed: 60 km/h, driver: scripted}
 events:
   - {when: {time: 1.5}, actor: truck, speed: {to: 0, rate: 7}}
-expect: {collisions: 0, states: [overtake.prepare, emergency]}
+expect: {collisions: 0, states: [overtake.prepare -> emergency]}

@@ -9,4 +9,4 @@ pedestrians:
   - {name: child, s: 82, d: 4.2}
 events:
   - {when: {ego_within: 26}, actor: child, walk: {to_d: -5, speed: 3}}
-expect: {collisions: 0, obstacles_passed: 1, states: [overtake.pull_out, emergency]}
+expect: {collisions: 0, obstacles_passed: 1, states: [overtake.pull_out -> emergency]}

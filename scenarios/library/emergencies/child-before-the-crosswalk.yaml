@@ -8,4 +8,4 @@ pedestrians:
   - {name: child, s: 100, d: -4.2}
 events:
   - {when: {ego_within: 20}, actor: child, walk: {to_d: 5, speed: 3}}
-expect: {collisions: 0, states: [yield, emergency]}
+expect: {collisions: 0, states: [yield -> emergency]}

@@ -7,4 +7,4 @@ pedestrians:
   - {name: child, s: 100, d: -4.2}
 events:
   - {when: {ego_within: 20}, actor: child, walk: {to_d: 5, speed: 3}}
-expect: {collisions: 0, red_lights_run: 0, states: [stop, emergency, cruise, stop]}
+expect: {collisions: 0, red_lights_run: 0, states: [stop -> emergency, cruise, stop]}

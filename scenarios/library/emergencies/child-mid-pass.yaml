@@ -9,4 +9,4 @@ pedestrians:
   - {name: child, s: 138, d: 4.2}
 events:
   - {when: {ego_within: 24}, actor: child, walk: {to_d: -5, speed: 3}}
-expect: {collisions: 0, obstacles_passed: 1, states: [overtake.pass, emergency, overtake.abort, cruise]}
+expect: {collisions: 0, obstacles_passed: 1, states: [overtake.pass -> emergency, overtake.abort, cruise]}

@@ -9,4 +9,4 @@ pedestrians:
   - {name: child, s: 174, d: -4.2}
 events:
   - {when: {ego_within: 24}, actor: child, walk: {to_d: 5, speed: 3}}
-expect: {collisions: 0, states: [overtake.return, emergency, cruise]}
+expect: {collisions: 0, states: [overtake.return -> emergency, cruise]}

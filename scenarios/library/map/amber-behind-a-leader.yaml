@@ -5,4 +5,4 @@ road: {length: 800, speed_limit: 50 km/h, traffic_lights: [{s: 150, green: 4.5}]
 ego: {s: 20, speed: 45 km/h}
 vehicles:
   - {name: car, s: 50, speed: 45 km/h, driver: scripted}
-expect: {collisions: 0, red_lights_run: 0, final_speed: 0, states: [follow, stop]}
+expect: {collisions: 0, red_lights_run: 0, final_speed: 0, min_gap: {min: 10}, states: [follow -> stop]}

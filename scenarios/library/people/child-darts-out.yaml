@@ -9,4 +9,4 @@ pedestrians:
   - {name: child, s: 100, d: -4.5}
 events:
   - {when: {ego_within: $trigger}, actor: child, walk: {to_d: 5, speed: 2.2}}
-expect: {collisions: 0, warnings: 1, final_speed: {min: 10}, states: [emergency, cruise]}
+expect: {collisions: 0, warnings: 1, final_speed: {min: 10}, states: [cruise -> emergency, cruise]}

@@ -8,4 +8,4 @@ vehicles:
   - {name: car, oncoming: true, s: 560, speed: 50 km/h, driver: scripted}
 events:
   - {when: {ego_changes_lane: true, delay: 2}, actor: car, speed: {to: 130 km/h, rate: 5}}
-expect: {collisions: 0, min_ttc: {min: 1.5}, states: [overtake.pass, overtake.abort, cruise]}
+expect: {collisions: 0, min_ttc: {min: 1.5}, states: [overtake.pass -> overtake.abort, cruise]}
