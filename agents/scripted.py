@@ -36,18 +36,24 @@ def follow_script(world: World, section: Section, car: Actor) -> None:
 
 @inner
 def shift_sideways(world: World, car: Actor) -> None:
-    """Put a vehicle where its lane change, half a cosine wave, has it at the end of this tick."""
+    """Put a vehicle where its lane change has it at the end of this tick."""
     script = car.script
-    progress = (world.time + world.step + EPSILON - script.start) / script.duration
-    swing = 0.5 * (script.to_d - script.from_d)
+    time, span = world.time + world.step + EPSILON - script.start, script.to_d - script.from_d
+    if script.drift > 0:  # it gathers sideways speed, and holds it
+        speed = min(script.drift, script.drift_rate * time)
+        progress = speed * (time - 0.5 * speed / script.drift_rate) / abs(span)
+        share, rate = progress, speed / abs(span)
+    else:  # half a cosine wave
+        progress = time / script.duration
+        share = 0.5 * (1 - math.cos(math.pi * progress))
+        rate = 0.5 * math.pi / script.duration * math.sin(math.pi * progress)
     if progress >= 1:
         car.d, car.vd, car.yaw, car.curvature = script.to_d, 0.0, 0.0, 0.0
         script.shifting, car.signal = False, 0
         return
     if progress > 0.7:
         car.signal = 0
-    car.d = script.from_d + swing * (1 - math.cos(math.pi * progress))
-    car.vd = swing * math.pi / script.duration * math.sin(math.pi * progress)
+    car.d, car.vd = script.from_d + share * span, rate * span
     car.yaw = math.atan2(car.direction * car.vd, max(car.speed, 2 * abs(car.vd)))
 
 

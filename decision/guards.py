@@ -49,9 +49,11 @@ def guard(
     return register
 
 
-@guard("braking needed", "m/s²", relation="comfort allows")
+@guard(
+    "braking needed", "m/s²", relation="comfort allows", nothing="more than gentle braking could ever give"
+)
 def collision_imminent(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    return scene.threat, scene.max_braking
+    return scene.threat if scene.threat < 3 * road.grip else math.inf, scene.max_braking
 
 
 @guard("calm for", "s")
@@ -137,9 +139,10 @@ def markings_allow(road: Road, me: Senses, mind: Mind, scene: Scene, config: Con
     return scene.marking_gap, scene.pass_distance + (1.0 if scene.astray else 3.0 + me.speed)
 
 
-@guard("time to a gap to return to", "s", at_most=True)
+@guard("time to a gap to return to", "s", at_most=True, nothing="none in reach")
 def room_to_return(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
-    return scene.pass_time, config.pass_timeout * (1.0 if scene.astray else 0.8)
+    time = scene.pass_time if scene.pass_time < config.pass_timeout else math.inf  # the plan stops there
+    return time, config.pass_timeout * (1.0 if scene.astray else 0.8)
 
 
 @guard("gap behind in the passing lane", "m")

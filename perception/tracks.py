@@ -20,6 +20,7 @@ class Track(Record):
     vx: float  # m/s over the ground
     vy: float  # m/s
     ax: float  # m/s²
+    ay: float  # m/s²
     half_x: float  # m
     half_y: float  # m
     kind: int
@@ -74,6 +75,7 @@ def sense_world(
             track.x, track.y = other.s - ego.s, road.side * other.d
             track.vx, track.vy = other.vs, road.side * other.vd
             track.ax = other.direction * other.acceleration
+            track.ay = road.side * (other.vd - other.vd_before) / world.step
             track.half_x, track.half_y = other.half_s, other.half_d
             track.kind, track.serial, track.signal = other.kind, other.serial, int(road.side) * other.signal
             count += 1

@@ -60,6 +60,8 @@ class Script(Record):
     to_d: float  # m
     start: float  # s
     duration: float  # s
+    drift: float  # m/s sideways; if 0, the change takes `duration` instead
+    drift_rate: float  # m/s²
 
 
 class Walk(Record):
@@ -98,6 +100,7 @@ class Actor(Record):
     curvature: float  # 1/m of its path, positive to its left
     vs: float  # m/s, the rate of s
     vd: float  # m/s, the rate of d
+    vd_before: float  # m/s, a tick ago
     half_s: float  # m, half the box's extent along the road
     half_d: float  # m, and across it
     x: float  # m

@@ -9,6 +9,7 @@ from passlane.simulator.road import Road
 from passlane.simulator.state import PEDESTRIAN
 
 DRIFT = 0.09  # m/s sideways that shows a vehicle to be leaving its line
+SWINGING = 0.8  # m/s² sideways, which is more than keeping a lane takes
 STEPPING = 0.15  # m/s sideways that shows a person to be crossing
 SIGNALLED_SPEED = 1.0  # m/s sideways that is expected of a vehicle which indicates
 CROSSING_TIME = 8.0  # s for which a person is expected to go on crossing
@@ -25,7 +26,10 @@ def read_intents(road: Road, me: Senses, tracks: Table) -> None:
             # A vehicle is expected to go on to the next lane centre that it comes to.
             way = math.copysign(1.0, drift)
             across = way * track.y / road.lane_width - 0.5  # in lanes; whole at a lane's centre
-            shift = way * (math.ceil(across + 0.001) - across) * road.lane_width
+            lanes = math.ceil(across + 0.001) - across
+            # Unless it is nearly there and still gathering sideways speed: then it is passing through.
+            lanes += lanes < 0.35 and way * track.ay > SWINGING and abs(track.vy) > 2 * DRIFT
+            shift = way * lanes * road.lane_width
         track.low_y = track.y - track.half_y + min(0.0, shift)
         track.high_y = track.y + track.half_y + max(0.0, shift)
 

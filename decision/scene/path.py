@@ -244,25 +244,36 @@ def keep_behind(
 
 @inner
 def _braking_for_cut_in(road: Road, me: Senses, track: Track, aside: float, scene: Scene) -> float:
-    """The braking that gets it behind a vehicle before that arrives, or -1 if it does better to drive on."""
+    """The braking that gets it behind a vehicle before that arrives, or -1 if it does better to drive on.
+
+    When the other will arrive is uncertain. So unless it can simply stay behind, it takes whichever is
+    over sooner: getting past, or dropping back.
+    """
     gap, closing, drift = gap_to(me, track), me.speed - track.vx, abs(expected_drift(track))
-    latest = aside / drift
-    soonest = (math.sqrt(drift * drift + 2 * SWERVE * aside) - drift) / SWERVE
+    swerve = max(SWERVE, abs(track.ay))
+    soonest = (math.sqrt(drift * drift + 2 * swerve * aside) - drift) / swerve
     passing = _time_to_pass(me, gap + 2 * (me.half_x + track.half_x), closing)
-    needed = _braking_to_be_behind(me, gap, track.vx, soonest)
+    delay = BRAKE_LAG * (1 + min(0.0, me.acceleration) / road.grip)
+    needed = braking_needed(gap - LAST_INCH, me.speed, track.vx, 0.0, delay + me.step)
+    by_then = max(0.0, 2 * (closing * soonest - gap + LAST_INCH) / (soonest * soonest))
+    if closing < by_then * soonest:  # it need only be behind by the time that the other arrives
+        needed = by_then
     if needed > 0.7 * scene.max_braking and passing + 0.3 < soonest:
         return -1.0
-    hopeless = _braking_to_be_behind(me, gap + LAST_INCH, track.vx, latest) > road.grip
-    return -1.0 if hopeless and passing < latest else needed
+    return -1.0 if passing < _time_to_drop_behind(road, me, gap - closing * delay, track.vx) else needed
 
 
 @inner
-def _braking_to_be_behind(me: Senses, gap: float, other_speed: float, time: float) -> float:
-    """The steady braking that leaves it behind another from a given time on."""
+def _time_to_drop_behind(road: Road, me: Senses, gap: float, other_speed: float) -> float:
+    """From when on full braking has it behind another: 0 if it never gets beside it."""
     closing = me.speed - other_speed
-    needed = braking_needed(gap - LAST_INCH, me.speed, other_speed, 0.0, BRAKE_LAG + me.step)
-    by_then = max(0.0, 2 * (closing * time - gap + LAST_INCH) / (time * time))
-    return by_then if closing < by_then * time else needed
+    overshoot = closing * closing - 2 * road.grip * gap
+    if overshoot <= 0 or (closing <= 0 and gap >= 0):
+        return 0.0
+    time = (closing + math.sqrt(overshoot)) / road.grip
+    if time * road.grip <= me.speed:
+        return time
+    return (me.speed * me.speed / (2 * road.grip) - gap) / max(other_speed, 0.01)  # it waits, at rest
 
 
 @inner

@@ -78,7 +78,12 @@ def read_back(text: str) -> Scenario:
 
 def dump(data: dict[str, Any], comments: Iterable[str] = ()) -> str:
     lines = [f"# {line}\n" for comment in comments for line in printable(comment).split("\n")]
-    style: dict[str, Any] = {"default_flow_style": None, "sort_keys": False, "allow_unicode": True, "width": 110}
+    style: dict[str, Any] = {
+        "default_flow_style": None,
+        "sort_keys": False,
+        "allow_unicode": True,
+        "width": 110,
+    }
     return "".join(lines) + yaml.dump(data, Dumper=_Dumper, **style)
 
 

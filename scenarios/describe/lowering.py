@@ -235,6 +235,8 @@ class Lowering:
                 "action": CHANGE_LANE,
                 "lane": lane,
                 "duration": change.duration,
+                "value": _or(change.speed, 0.0),
+                "rate": change.rate,
                 "signals": change.signals,
             }
         if event.walk:

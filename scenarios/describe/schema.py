@@ -214,6 +214,10 @@ class SpeedChange(Strict):
 class LaneChange(Strict):
     to: Lane = _(..., "The new lane.")
     duration: Annotated[float, Quantity("s", 0.1, 1000)] = _(3.0, "How long the move takes.")
+    speed: Annotated[float, Quantity("m/s", 0.001, 15)] | None = _(
+        None, "A steady sideways speed, in place of `duration`."
+    )
+    rate: Annotated[float, Quantity("m/s²", 0.001, 1000)] = _(1.5, "How quickly it gathers that speed.")
     oncoming: bool | None = _(
         None, "Whether `to` is an oncoming lane. The default is the actor's own direction."
     )

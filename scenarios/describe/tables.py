@@ -21,7 +21,7 @@ class Event(Record):
     delay: float  # s
     due: float  # s
     apart: float  # m from the ego to the actor at the last check
-    value: float  # the speed to reach in m/s, or the offset to walk to in m
+    value: float  # the speed to reach in m/s, ahead or sideways, or the offset to walk to in m
     rate: float  # m/s², or a walker's m/s
     lane: int
     duration: float  # s

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from passlane.scenarios.judge.changes import Change
 
 MAX_EPISODES = 10**9
-# A YAML file in a folder is passed over only if it has none of these, as a configuration or a chart.
-SCENARIO_KEYS = {"road", "ego", "vehicles", "pedestrians", "traffic", "events", "expect", "duration"}
+# A YAML file in a folder is a scenario, though perhaps a broken one, if it has `road`, `ego` or two of these.
+SCENARIO_KEYS = {"vehicles", "pedestrians", "traffic", "events", "expect", "duration"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +160,8 @@ def _documents(path: str | Path, passed_over: list[str]) -> Iterator[tuple[str, 
     if Path(path).is_dir():
         for file in _files_below(Path(path)):
             document = read_document(file)
-            if isinstance(document.data, dict) and not SCENARIO_KEYS & {key.lower() for key in document.data}:
+            keys = {key.lower() for key in document.data} if isinstance(document.data, dict) else set()
+            if not keys & {"road", "ego"} and len(keys & SCENARIO_KEYS) < 2:
                 passed_over.append(str(file))
             else:
                 yield str(file), document
@@ -175,7 +176,11 @@ def _files_below(folder: Path) -> Iterator[Path]:
         raise InputError(f"{error.filename}: cannot read: {error.strerror}")
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not name.startswith(".") and not Path(parent, name, "pyvenv.cfg").exists()
+        )
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from (
             file for file in files if file.suffix.lower() in (*SUFFIXES, ".xosc") and find_scenario(file)

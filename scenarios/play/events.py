@@ -56,6 +56,7 @@ def _act(world: World, road: Road, sections: Table, event: Event, actor: Actor) 
         actor.lane, actor.offset = event.lane, 0.0
         script.from_d, script.to_d = actor.d, lane_centre(road, event.lane)
         script.start, script.duration = world.time, event.duration
+        script.drift, script.drift_rate = event.value, event.rate
         script.shifting = script.to_d != script.from_d
         if script.shifting and event.signals:
             actor.signal = 1 if script.to_d > script.from_d else -1

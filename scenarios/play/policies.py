@@ -65,7 +65,7 @@ def load_setup(
     if isinstance(chart, str) and chart.rpartition(":")[2].isidentifier() and ":" in chart:
         if not isinstance(named := import_named(chart), Chart):
             raise InputError(
-                f"{chart}: expected a chart from passlane.decision.load_chart, got {brief(named)}"
+                f"{chart}: expected a chart from passlane.decision.chart.load_chart, got {brief(named)}"
             )
         chart = named
     logic = load_logic(model, config, chart)

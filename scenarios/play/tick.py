@@ -121,6 +121,7 @@ def _move(world: World, road: Road, sections: Table, actors: Table, order: Table
     # Short passes, because the processor can then work on several actors at once.
     for row in range(1, world.actors):
         actor = actors[row]
+        actor.vd_before = actor.vd
         if actor.mover == IDM:
             actor.wanted_curvature = keep_lane(road, sections[actor.section], actor)
     for rank in range(world.actors):

@@ -9,4 +9,4 @@ pedestrians:
   - {name: walker, s: 140, d: -5.1}
 events:
   - {when: {ego_changes_lane: true}, actor: walker, walk: {to_d: -3.6, speed: 0.2}}
-expect: {collisions: 0, states: [overtake.pull_out -> overtake.abort], never: [overtake.pass]}
+expect: {collisions: 0, states: [overtake.pull_out -> overtake.abort], never: [overtake.pass, emergency]}

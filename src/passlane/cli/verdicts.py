@@ -17,7 +17,7 @@ def print_tally(
     tally: Tally, suite: Suite, setup: Setup, flags: Sequence[str], baseline: Path | None, out: TextIO
 ) -> None:
     print_table(HEADER, [_cells(label, row) for label, row in tally.rows.items()], out)
-    lines = [f"passed over {path}: it has none of a scenario's keys" for path in suite.passed_over]
+    lines = [f"passed over {path}: it is not a scenario" for path in suite.passed_over]
     for episode in tally.failures:
         lines += ["", f"FAILED {episode.name}", *(f"  {failure}" for failure in episode.summary["failures"])]
         lines.append(f"  {episode.command('explain', flags)}")
