@@ -53,4 +53,4 @@ def note_encounters(worlds: Table, roads: Table, actors: Table, scores: Table, e
             if aside == 0 and closing > 1e-6:
                 met.time_to_collision = min(met.time_to_collision, along / closing)
             if other.sighting.noted and other.sighting.time == world.time:
-                met.room = along - ego.speed * (BRAKE_LAG + 0.5 * ego.speed / roads[w].grip)
+                met.room = along - max(0.0, closing) * (BRAKE_LAG + 0.5 * closing / roads[w].grip)

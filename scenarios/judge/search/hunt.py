@@ -68,6 +68,7 @@ class Hunt:
                 points = self._bisection_points(width) if guided else []
                 for lead in followed:
                     points += lead.propose(min(MAX_GUIDED, 1 + width // 2 + (not points)), self.rng)
+                    points += [lead.vary(self.rng) for _ in range(width if lead.stalls > 1 else 0)]
             size = max(len(points) + width, 4 * width) if self.runs else OPENING
             points = self._playable(points, min(size, self.budget - self.runs))
             if not points:

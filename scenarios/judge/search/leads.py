@@ -66,6 +66,7 @@ class Lead:
         squashed = np.arcsinh(values / (np.median(abs(values[chosen])) + 1e-9))
         self.surrogate.fit(places[chosen], squashed[chosen])
         relevance, two_sided = self.surrogate.relevance, self.two_sided
+        side = np.sign(values[ranked[-1]])
         nearest = np.argsort(nearness)[: 3 * LEARNT_FROM]
         tried, barren = places[nearest], np.isnan(values[nearest])
 
@@ -75,13 +76,26 @@ class Lead:
             for widest in (1.0, 0.3, 0.05):
                 candidates = _scatter(best, widest, relevance, rng)
                 mean, deviation = self.surrogate.predict(candidates)
-                hope = (abs(mean) if two_sided else mean) - daring * deviation
+                hope = (abs(mean) if two_sided else side * mean) - daring * deviation
                 apart = cdist(candidates * relevance, tried * relevance)
                 hope += 10.0 * (barren[apart.argmin(axis=1)] | (apart.min(axis=1) < 1e-4))
                 best = candidates[np.argsort(hope)[:5]]
             proposals.append(Point(best[0], self.points[centre].seed))
             tried, barren = np.vstack([tried, best[0]]), np.append(barren, True)  # keeps the next one away
         return proposals
+
+    def vary(self, rng: np.random.Generator) -> Point:
+        """One of its closest calls with some parameters drawn afresh, mostly those that seem not to matter.
+
+        A fault that no margin foretells, such as a blind spot, needs a dangerous setting to show itself in.
+        """
+        ranked = np.argsort(np.abs(self.values))[: len(self.known)]
+        place, seed = self.points[ranked[min(len(ranked) - 1, int(rng.exponential(len(ranked) / 20)))]]
+        order = np.argsort(self.surrogate.logs[:-1] + rng.normal(0, 1.5, len(place)))
+        redrawn = order[: rng.integers(len(place) // 2, len(place)) + (len(place) == 1)]
+        place = place.copy()
+        place[redrawn] = rng.random(len(redrawn))
+        return Point(place, seed)
 
     def bisect(self, appeal: Table, rng: np.random.Generator) -> Generator[Point, float, None]:
         """Close in on the edge between two runs of opposite sign, which is where a narrow window lies.

@@ -6,12 +6,15 @@ A margin that has a sign tells two safe sides apart, as passing before or after 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from passlane.scenarios.describe.plan import Plan
 from passlane.scenarios.judge.result import Result
 from passlane.scenarios.play.encounters import FOLLOWED
 from passlane.simulator.state import EGO
 
 IMPACT_TIME = 0.25  # s; turns an impact speed into a negative clearance
+CAR_LENGTH = 4.5  # m
 MEASURES = ("along", "aside", "clearance", "time_to_collision")
 
 
@@ -31,6 +34,8 @@ def margins_of(result: Result, plan: Plan) -> dict[Margin, float]:
         found[Margin(name, "room")] = encounters["room"][row]
         if name == hit:
             found[Margin(name, "clearance")] = -IMPACT_TIME * summary["impact_speed"] - 1e-3
+            # How far from avoidable it was. Room to stop is only part of the fault rule, so it never reaches 0.
+            found[Margin(name, "excuse")] = np.logaddexp(0, -encounters["room"][row] / CAR_LENGTH) or np.nan
         elif not hit:
             found |= {Margin(name, measure): encounters[measure][row] for measure in MEASURES}
     if not hit:
