@@ -22,6 +22,7 @@ from passlane.simulator.errors import InputError
 MAX_BUDGET = 1_000_000
 OPENING = 12  # runs before any margin is followed
 WIDENING = 60  # runs after which a round grows by one; short rounds learn most, long ones cost least
+ATTEMPT = 70  # runs in the shortest attempt
 MAX_WIDTH = 64
 MAX_GUIDED = 8  # proposals from one surrogate
 EXAMPLES = 3  # kept of each kind
@@ -50,6 +51,7 @@ class Hunt:
         self.exhaustive = self.space.size <= budget
         self.fresh = self.space.everywhere() if self.exhaustive else self.space.spread(self.rng)
         self.runs, self.findings = 0, dict[Kind, Finding]()
+        self.started, self.attempt = 0, 1  # the run at which this attempt began, and its number
         self.void: Counter[str] = Counter()  # draws that tested nothing, by reason
         self.passed: list[Point] = []
         self.leads: dict[Margin, Lead] = {}
@@ -60,8 +62,10 @@ class Hunt:
         """Each episode, until the budget or the space is used up."""
         libraries = ThreadpoolController()
         while self.runs < self.budget:
-            width = min(MAX_WIDTH, 1 + self.runs // WIDENING)
-            guided = self.runs >= OPENING and len(self.space.columns) and not self.exhaustive
+            self._restart_if_stuck()
+            age = self.runs - self.started
+            width = min(MAX_WIDTH, 1 + age // WIDENING + self.runs // (8 * WIDENING))
+            guided = age >= OPENING and len(self.space.columns) and not self.exhaustive
             # Threads only slow such small matrices down, and their number would change the rounding.
             with libraries.limit(limits=1):
                 followed = self._most_promising(1 + (width > 1)) if guided else []
@@ -69,7 +73,7 @@ class Hunt:
                 for lead in followed:
                     points += lead.propose(min(MAX_GUIDED, 1 + width // 2 + (not points)), self.rng)
                     points += [lead.vary(self.rng) for _ in range(width if lead.stalls > 1 else 0)]
-            size = max(len(points) + width, 4 * width) if self.runs else OPENING
+            size = max(len(points) + width, 4 * width) if age else max(OPENING, 4 * width)
             points = self._playable(points, min(size, self.budget - self.runs))
             if not points:
                 return
@@ -83,6 +87,16 @@ class Hunt:
                 lead.review(least)
             self._advance_bisections(margins)
             yield from results
+
+    def _restart_if_stuck(self) -> None:
+        """Runs that crowd round one dead end draw every lead back to it, so they are forgotten.
+
+        Most attempts are short, but every second one is twice as long, every fourth four times, and so on.
+        """
+        allowed, age = ATTEMPT * (self.attempt & -self.attempt), self.runs - self.started
+        if age >= allowed and (age >= 3 * allowed or all(lead.stalls for lead in self._most_promising(1))):
+            self.started, self.attempt = self.runs, self.attempt + 1
+            self.leads, self.bisections = {}, []
 
     def _playable(self, wanted: list[Point], size: int) -> list[Point]:
         """Those that are new and valid, made up to `size` from the unexplored."""
@@ -132,9 +146,14 @@ class Hunt:
         """Those whose failure is still to be found, without repeats: a leader's gap is also its clearance."""
         distinct: dict[bytes, Margin] = {}
         for margin, lead in self.leads.items():
-            if margin.measure != "room" and Kind(EXPECTATION, *margin) not in self.findings and lead.reach:
+            if margin.measure == "room" and not self._unavoidable_with(margin.subject):
+                continue
+            if Kind(EXPECTATION, *margin) not in self.findings and lead.reach:
                 distinct.setdefault(lead.known.round(2).tobytes(), margin)
         return {margin: self.leads[margin] for margin in distinct.values()}
+
+    def _unavoidable_with(self, actor: str) -> bool:
+        return any(kind[:2] == (UNAVOIDABLE, actor) for kind in self.findings)
 
     def _most_promising(self, count: int) -> list[Lead]:
         return sorted(self._open_leads().values(), key=lambda lead: -lead.promise * lead.reach)[:count]
@@ -152,7 +171,7 @@ class Hunt:
         """Where collisions have been unavoidable, look where the ego had more room to stop."""
         count = len(self.leads[margin].values)
         appeal, room = self.rng.random(count), self.leads.get(Margin(margin.subject, "room"))
-        if room and any(kind[:2] == (UNAVOIDABLE, margin.subject) for kind in self.findings):
+        if room and margin.measure != "room" and self._unavoidable_with(margin.subject):
             rooms = np.nan_to_num(room.values[-count:], nan=-1e9)
             weight = STALLED ** (self.leads[margin].brackets / 4)
             appeal[-len(rooms) :] += 4 * weight * rooms.argsort().argsort() / len(rooms)

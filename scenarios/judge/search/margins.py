@@ -6,15 +6,13 @@ A margin that has a sign tells two safe sides apart, as passing before or after 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from passlane.scenarios.describe.plan import Plan
 from passlane.scenarios.judge.result import Result
 from passlane.scenarios.play.encounters import FOLLOWED
 from passlane.simulator.state import EGO
 
 IMPACT_TIME = 0.25  # s; turns an impact speed into a negative clearance
-CAR_LENGTH = 4.5  # m
+JUST_ENOUGH = 0.5  # m of room to stop in: the hardest collisions that are still avoidable
 MEASURES = ("along", "aside", "clearance", "time_to_collision")
 
 
@@ -31,11 +29,9 @@ def margins_of(result: Result, plan: Plan) -> dict[Margin, float]:
     rows = [*enumerate(plan.names[1 : FOLLOWED + 1], 1), (FOLLOWED + 1, "background traffic")]
     hit = min(rows, key=lambda each: encounters["clearance"][each[0]])[1] if summary["collisions"] else None
     for row, name in rows:
-        found[Margin(name, "room")] = encounters["room"][row]
+        found[Margin(name, "room")] = encounters["room"][row] - JUST_ENOUGH
         if name == hit:
             found[Margin(name, "clearance")] = -IMPACT_TIME * summary["impact_speed"] - 1e-3
-            # How far from avoidable it was. Room to stop is only part of the fault rule, so it never reaches 0.
-            found[Margin(name, "excuse")] = np.logaddexp(0, -encounters["room"][row] / CAR_LENGTH) or np.nan
         elif not hit:
             found |= {Margin(name, measure): encounters[measure][row] for measure in MEASURES}
     if not hit:
