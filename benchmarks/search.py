@@ -18,7 +18,7 @@ from passlane.scenarios.judge.search.hunt import Hunt
 from passlane.scenarios.play.policies import load_setup
 from passlane.scenarios.play.runner import consecutive, run_all
 
-RANDOM_RUNS, ENOUGH_HITS = 150_000, 30
+RANDOM_RUNS, ENOUGH_HITS = 60_000, 30
 BUDGET = 2000
 RARE, TARGET = 1e-3, 10
 
@@ -33,6 +33,7 @@ class Braker:
         closing = np.maximum(seen.speed - seen.ahead.speed, 0)
         needed = closing**2 / (2 * np.maximum(seen.ahead.gap - 3, 0.1))
         pedal = np.where(self.reacts(seen, needed), -np.minimum(needed / 6, 1), 0)
+        pedal[(seen.ahead.gap < 4) & (closing > 0)] = -1
         return np.column_stack([pedal, np.zeros_like(pedal)])
 
 
@@ -65,11 +66,11 @@ events: [{when: {time: $start}, actor: runner, walk: {to_d: 12, speed: $pace}}]
 APPROACH = """
 duration: 25
 parameters:
-  speed: {uniform: [12, %s]}
+  speed: {uniform: [12, TOP]}
   slow: {uniform: [0, 22]}
   gap: {uniform: [120, 400]}
   size: {uniform: [4, 12]}
-  grip: %s
+  grip: GRIP
 road: {length: 3000, speed_limit: 33, friction: $grip}
 ego: {speed: $speed}
 vehicles: [{name: lead, s: $gap, speed: $slow, length: $size, driver: scripted}]
@@ -81,11 +82,12 @@ parameters:
   lead: {uniform: [12, 30]}
   gap: {uniform: [50, 200]}
   when: {uniform: [0, 20]}
-  rate: {uniform: [1, %s]}
+  rate: {uniform: [1, 8]}
 road: {length: 3000, speed_limit: 30}
 ego: {speed: $speed}
 vehicles: [{name: lead, s: $gap, speed: $lead, driver: scripted}]
 events: [{when: {time: $when}, actor: lead, speed: {to: 0, rate: $rate}}]
+expect: {min_gap: {min: 0.97}}
 """
 PASSING = """
 duration: 40
@@ -99,34 +101,39 @@ ego: {speed: 20}
 vehicles:
   - {name: truck, kind: truck, s: $gap, speed: $truck, driver: scripted}
   - {name: van, oncoming: true, s: $far, speed: $fast, driver: scripted}
-expect: {min_ttc: {min: %s}}
+expect: {min_ttc: {min: 0.58}}
 """
 MERGING = """
 duration: 30
 parameters:
   speed: {normal: [24, 1.5]}
   other: {normal: [27, 1.5]}
-  gap: {uniform: [135, 400]}
+  gap: {uniform: [90, 400]}
   when: {uniform: [0, 30]}
   kind: {values: [car, van, truck]}
-%s
+IDLE
 road: {length: 5000, lanes: 3, speed_limit: 36}
 ego: {speed: $speed}
 vehicles:
   - {name: merger, kind: $kind, lane: 2, s: $gap, speed: $other, driver: scripted}
-%s
+OTHERS
 events: [{when: {time: $when}, actor: merger, change_lane: 1}]
-""" % (
-    "\n".join(f"  idle{n}: {{uniform: [{50 + 40 * n}, {75 + 40 * n}]}}" for n in range(15)),
-    "\n".join(f"  - {{lane: 3, s: $idle{n}, speed: 20, driver: scripted}}" for n in range(15)),
-)
+"""
+IDLE = "\n".join(f"  idle{n}: {{uniform: [{50 + 40 * n}, {75 + 40 * n}]}}" for n in range(15))
+OTHERS = "\n".join(f"  - {{lane: 3, s: $idle{n}, speed: 20, driver: scripted}}" for n in range(15))
 FAULTS = {
     "crossing": (CROSSING, {"policy": "passive"}),
-    "blind-band": (APPROACH % (29, 1), {"policy": BlindInABand}),
-    "wet-road": (APPROACH % (25, "{uniform: [0.345, 1]}"), {"policy": TrustsTheGrip}),
-    "short-time-gap": (SLAM % 8, {"config": Config(time_gap=0.3, standstill_gap=1)}),
-    "no-oncoming-margin": (PASSING % 1.0, {"config": Config(oncoming_margin=0, abort_margin=0)}),
-    "merge-in-20-dimensions": (MERGING, {"policy": "passive"}),
+    "blind-band": (APPROACH.replace("TOP", "28.6").replace("GRIP", "1"), {"policy": BlindInABand}),
+    "wet-road": (
+        APPROACH.replace("TOP", "25").replace("GRIP", "{uniform: [0.368, 1]}"),
+        {"policy": TrustsTheGrip},
+    ),
+    "short-time-gap": (SLAM, {"config": Config(time_gap=0.3, standstill_gap=1)}),
+    "no-oncoming-margin": (PASSING, {"config": Config(oncoming_margin=0, abort_margin=0)}),
+    "merge-in-20-dimensions": (
+        MERGING.replace("IDLE", IDLE).replace("OTHERS", OTHERS),
+        {"policy": "passive"},
+    ),
 }
 
 
