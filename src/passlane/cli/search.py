@@ -111,8 +111,9 @@ def _print_findings(hunt: "Hunt", written: list["Written"]) -> None:
         say(f"Passed over {count:,} draws that {reason}.")
     space, failures = hunt.space, sum(bool(each.finding.examples) for each in written)
     varied = [f"{len(space.columns)} parameter{'s' * (len(space.columns) != 1)}"] * bool(len(space.columns))
+    count_found = f"{failures} distinct" if failures else "no"
     say(
-        f"{space.scenario.name}: {f'{failures} distinct' if failures else 'no'} failure{'s' * (failures != 1)}. "
+        f"{space.scenario.name}: {count_found} failure{'s' * (failures != 1)}. "
         f"The search took {hunt.runs:,} runs over {' and '.join(varied + ['the seed'] * space.seeded)}"
         f"{', which is every combination' * hunt.exhaustive}; "
         f"shrinking took {sum(each.shrinking_runs for each in written):,} more, outside the budget."
