@@ -16,7 +16,8 @@ from passlane.scenarios.judge.search.leads import RECENT, SOLVED, STALLED, Lead
 from passlane.scenarios.judge.search.margins import Margin, margins_of
 from passlane.scenarios.judge.search.space import Point, Space
 from passlane.scenarios.play.policies import Setup
-from passlane.scenarios.play.runner import run_all
+from passlane.scenarios.play.runner import hired, run_on
+from passlane.scenarios.play.scale.workers import Workers
 from passlane.simulator.errors import InputError
 
 MAX_BUDGET = 1_000_000
@@ -60,6 +61,10 @@ class Hunt:
 
     def play(self) -> Iterator[Result]:
         """Each episode, until the budget or the space is used up."""
+        with hired(self.setup, self.jobs) as workers:
+            yield from self._rounds(workers)
+
+    def _rounds(self, workers: Workers | None) -> Iterator[Result]:
         libraries = ThreadpoolController()
         while self.runs < self.budget:
             self._restart_if_stuck()
@@ -80,7 +85,7 @@ class Hunt:
             before = [lead.least for lead in followed]
             cases = self.space.cases(points)
             self.runs += len(points)
-            results, margins = list(run_all([cases], self.setup, self.jobs)), {}
+            results, margins = list(run_on(workers, [cases], self.setup)), {}
             for point, result in zip(points, results, strict=True):
                 margins[id(point)] = self._learn(point, result)
             for lead, least in zip(followed, before, strict=True):
