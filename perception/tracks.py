@@ -26,6 +26,9 @@ class Track(Record):
     kind: int
     serial: int
     signal: int  # +1 towards the passing side
+    sigma_x: float  # m, the standard deviation of x
+    sigma_vx: float  # m/s
+    unseen: float  # s since a sensor last measured it
     # Its intent, which the scene model adds: the offsets that it covers now or is expected to.
     low_y: float  # m
     high_y: float  # m
@@ -48,7 +51,11 @@ class Senses(Record):
     half_y: float  # m
     width: float  # m
     top_speed: float  # m/s that the scenario tells it to keep to
-    sight: float  # m
+    sight: float  # m along its own lane that a vehicle could be seen, were there no traffic in the way
+    sight_out: float  # m of the next lane on the passing side that are in view without a break
+    sight_people: float  # m at which a person could be seen
+    blind: bool  # it knows that a sensor has failed
+    occludes: bool  # things can hide behind others
     section: int
     tracks: int  # rows in use, in order of x
     running: bool
@@ -96,7 +103,7 @@ def _sense_self(world: World, road: Road, sections: Table, ego: Actor, me: Sense
     me.curvature, me.speed, me.acceleration = road.side * ego.curvature, ego.speed, ego.acceleration
     me.length, me.width, me.half_x, me.half_y = ego.length, ego.width, ego.half_s, ego.half_d
     me.top_speed, me.section = ego.driver.top_speed, ego.section
-    me.sight = sight_at(sections[ego.section], ego.s)
+    me.sight = me.sight_out = me.sight_people = sight_at(sections[ego.section], ego.s)
 
 
 @inner
