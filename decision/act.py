@@ -22,7 +22,6 @@ from passlane.simulator.records import Table
 from passlane.simulator.road import DRY_GRIP, Road, clamp
 from passlane.simulator.state import NOBODY
 
-ABORT_HASTE = 1.5  # it steers this much harder when it gives a pass up
 EASING_JERK = 12.0  # m/s³ with which emergency braking is let off
 
 
@@ -58,9 +57,7 @@ def act(
         _choose_lane(mind, scene)
         wanted, jerk = choose_acceleration(road, me, mind, scene, config)
         control.pedal = press(me, mind.drive, wanted, jerk, config)
-        control.wheel = road.side * steer(
-            road, me, mind.drive, config, ABORT_HASTE if mind.behaviour == ABORT else 1.0
-        )
+        control.wheel = road.side * steer(road, me, mind.drive, config)
         control.signal = int(road.side) * _indicator(mind)
         control.emergency = mind.behaviour == EMERGENCY
 

@@ -13,25 +13,23 @@ from passlane.simulator.road import DRY_GRIP, Road, clamp
 LARGE_ERROR = 1.0  # m, from which the quick gain applies in full
 STEEPEST = 0.55  # rad to the road
 COURSE_GAIN = 3.2  # 1/s
+REVERSING = 1.5  # it steers this much harder while it is still moving the wrong way, as in an abort
 YAW_RATE = 0.7  # rad/s
 CRAWL = 2.5  # m/s below which it steers by distance, as if it were going this fast
 
 
 @inner
-def steer(road: Road, me: Senses, drive: Drive, config: Config, haste: float) -> float:
+def steer(road: Road, me: Senses, drive: Drive, config: Config) -> float:
     """The wheel position that takes the car to the centre of `drive.lane`, positive to the passing side.
 
     An outer PI loop turns lateral error into a course, and an inner loop turns that into curvature.
-    `haste` multiplies the sideways acceleration that it allows itself.
     """
     error = lane_y(road, drive.lane) - me.y
     error = math.copysign(max(0.0, abs(error) - config.dead_band), error)
     gain = config.gentle_gain + (config.quick_gain - config.gentle_gain) * min(1.0, abs(error) / LARGE_ERROR)
-    speed, limit = max(me.speed, CRAWL), haste * sideways_limit(road, config)
+    speed, limit = max(me.speed, CRAWL), sideways_limit(road, config)
     # No faster sideways than it can take off again before the lane's centre.
-    top = min(
-        math.sqrt(haste) * config.sideways_speed, STEEPEST * speed, math.sqrt(limit * abs(error)) + 0.05
-    )
+    top = min(config.sideways_speed, STEEPEST * speed, math.sqrt(limit * abs(error)) + 0.05)
     unlimited = gain * error + config.integral_gain * drive.integral
     drift = clamp(unlimited, -top, top)
     # Anti-windup: only small errors are integrated, and only while the output is not saturated.
@@ -40,7 +38,7 @@ def steer(road: Road, me: Senses, drive: Drive, config: Config, haste: float) ->
     else:
         drive.integral *= 1 - me.step
 
-    limit = min(limit, YAW_RATE * speed)
+    limit = min(limit * (REVERSING if drift * me.course < 0 else 1.0), YAW_RATE * speed)
     wanted = clamp(COURSE_GAIN * (drift - speed * me.course), -limit, limit)
     change = config.sideways_jerk * me.step
     drive.sideways += clamp(wanted - drive.sideways, -change, change)

@@ -32,9 +32,9 @@ PASS = {
 CRUISE = {"duration": 10, "parameters": {"v": 20}, "road": ONE_LANE, "ego": {"speed": "$v"}}
 
 
-def write(name, base=CRUISE, **keys):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(json.dumps(base | keys))
+def write(path, base=CRUISE, **keys):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(json.dumps(base | keys))
 
 
 def summaries(done):

@@ -12,8 +12,8 @@ from passlane.scenarios.judge.result import Result
 from passlane.scenarios.play.heat import Heat
 from passlane.scenarios.play.policies import Setup
 
-# Allowed differences in s, d and speed. Rounding elsewhere can move a transition by one tick, and then
-# the path moves by about a tick's worth too.
+# Allowed differences in s, d and speed. Rounding elsewhere can move a transition by one tick, and from
+# there on the path moves by about a tick's worth too.
 EXACT, A_TICK_APART = (0.05, 0.03, 0.03), (2.5, 0.4, 0.6)
 PATH = (("station", "m"), ("offset", "m"), ("speed", "m/s"))
 NEAR_MISS = 4.0  # s; times to collision above this are all equally good
@@ -42,8 +42,10 @@ def compare(
     same_states = [name for _, name in was.states] == [name for _, name in now.states]
     slips = [abs(old[0] - new[0]) for old, new in zip(was.states, now.states, strict=False)]
     in_time = same_states and max(slips, default=0) <= 1.01 * step
-    tolerance = A_TICK_APART if in_time and max(slips, default=0) > 1e-3 else EXACT
-    off_path = _path_divergence(was, now, tolerance, step)
+    slipped = (
+        min(old[0], new[0]) for old, new in zip(was.states, now.states, strict=False) if old[0] != new[0]
+    )
+    off_path = _path_divergence(was, now, next(slipped, math.inf) if in_time else math.inf, step)
     outcome = _outcome(was, now, step)
     same_end = (was.passed, was.ended_by) == (now.passed, now.ended_by)
     if in_time and not off_path and same_end and all(_number(was, n) == _number(now, n) for n in COUNTS):
@@ -74,11 +76,10 @@ def _number(behaviour: Behaviour, name: str) -> float:
     return behaviour.numbers.get(name, 0 if name in COUNTS else math.inf)
 
 
-def _path_divergence(
-    was: Behaviour, now: Behaviour, tolerance: tuple[float, ...], step: float
-) -> tuple[float, str] | None:
+def _path_divergence(was: Behaviour, now: Behaviour, slipped: float, step: float) -> tuple[float, str] | None:
     before = {point[0]: point[1:] for point in was.path}
     for time, *point in now.path:
+        tolerance = A_TICK_APART if time > slipped else EXACT
         for (label, unit), old, new, allowed in zip(
             PATH, before.get(time, ()), point, tolerance, strict=False
         ):
