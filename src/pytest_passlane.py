@@ -26,6 +26,7 @@ OPTIONS = {
 REQUIRED_KEYS = {"road", "ego"}
 TELLING_KEYS = {*REQUIRED_KEYS, "vehicles", "pedestrians", "traffic", "events", "expect"}
 KEYS = {*TELLING_KEYS, "version", "name", "description", "duration", "step", "parameters", "known_failure"}
+NEUTRAL_KEYS = {"weather", "sensor_faults"}  # other simulators have these too
 SEARCHED = 4_000_000  # bytes: the most that a scenario may have
 
 
@@ -68,7 +69,7 @@ def is_scenario(path: Path, named: bool) -> bool:
     text = head.decode("ascii", "ignore").replace("\0", "").lower()  # keys are ASCII, in UTF-8 or UTF-16
     if not re.search(r"""(?:road|ego)["']? *:""", text):
         return False
-    keys = _top_keys(text)
+    keys = _top_keys(text) - NEUTRAL_KEYS
     if not keys & REQUIRED_KEYS:
         return False
     meant = {next(iter(get_close_matches(key, KEYS, 1, 0.65)), key) for key in keys}

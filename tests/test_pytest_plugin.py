@@ -8,7 +8,7 @@ import pytest
 
 from passlane.scenarios.describe.library import built_in
 from passlane.scenarios.describe.schema import ScenarioFile
-from pytest_passlane import KEYS, is_scenario
+from pytest_passlane import KEYS, NEUTRAL_KEYS, is_scenario
 
 ROAD = "duration: 10\nroad: {length: 1000, speed_limit: 20}\nego: {speed: 20}\n"
 # Holding 20 m/s for 10 s, it hits what stands at 100 m and not what stands at 500 m.
@@ -49,7 +49,7 @@ def test_an_unrelated_project_is_left_alone_and_loads_nothing_of_ours(fresh, tmp
 def test_the_entry_point_names_the_plugin_and_its_keys_are_a_scenarios():
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
     assert project["entry-points"]["pytest11"] == {"passlane": is_scenario.__module__}
-    assert set(ScenarioFile.model_fields) == KEYS
+    assert set(ScenarioFile.model_fields) == KEYS | NEUTRAL_KEYS
     assert all(is_scenario(path, named=False) for path in built_in().values())
 
 

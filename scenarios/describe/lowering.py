@@ -19,6 +19,7 @@ from passlane.scenarios.judge.metrics import Metric
 from passlane.simulator.documents import Document, Place
 from passlane.simulator.errors import suggestion
 from passlane.simulator.records import table
+from passlane.simulator.sensors.conditions import MARKINGS, SENSOR_NAMES, Outage, Weather
 from passlane.simulator.state import (
     IDM,
     KINDS,
@@ -51,6 +52,8 @@ class Lowering:
             "worlds": table(World, 1),
             "actors": table(Actor, 1 + len(file.vehicles) + len(file.pedestrians)),
             "events": table(Event, sum(len(_actions(event)) for event in file.events)),
+            "weather": table(Weather, 1),
+            "outages": table(Outage, len(file.sensor_faults) + len(file.road.unmarked)),
         }
         self.bindings: list[Binding] = []
         self.copied: set[int] = set()
@@ -70,6 +73,7 @@ class Lowering:
             self._add_pedestrian(place, self._name(place, person.name, "pedestrian"), person, group)
         self._add_events()
         self._add_world()
+        self._add_conditions()
         return Plan(
             name=file.name or Path(self.document.source).stem,
             description=file.description,
@@ -79,6 +83,8 @@ class Lowering:
             actors=self.tables["actors"],
             names=tuple(self.rows),
             events=self.tables["events"],
+            weather=self.tables["weather"],
+            outages=self.tables["outages"],
             bindings=tuple(self.bindings),
             expectations=read_expectations(self.document, file.expect, self.metrics),
             known_failure=file.known_failure,
@@ -246,6 +252,15 @@ class Lowering:
             yield {"action": STOP}
         if event.fall:
             yield {"action": FALL}
+
+    def _add_conditions(self) -> None:
+        file = self.file
+        self._put("weather", 0, fog=_or(file.weather.fog, 0.0), night=file.weather.night)
+        for row, fault in enumerate(file.sensor_faults):
+            lost = SENSOR_NAMES.index(fault.sensor)
+            self._put("outages", row, lost=lost, start=fault.time, extent=_or(fault.duration, math.inf))
+        for row, (start, end) in enumerate(file.road.unmarked, len(file.sensor_faults)):
+            self._put("outages", row, lost=MARKINGS, start=float(start), extent=end - start)
 
     def _add_world(self) -> None:
         file, traffic, named = self.file, self.file.traffic, len(self.rows)

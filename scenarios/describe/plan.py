@@ -11,7 +11,7 @@ from passlane.simulator.records import Table
 class Binding(NamedTuple):
     """A cell that takes each episode's own value of a parameter."""
 
-    table: str  # "worlds", "actors" or "events"
+    table: str  # "worlds", "actors", "events", "weather" or "outages"
     row: int
     field: tuple[str, ...]
     parameter: str
@@ -29,6 +29,8 @@ class Plan:
     actors: Table  # the ego and the named actors
     names: tuple[str, ...]
     events: Table
+    weather: Table  # one Weather
+    outages: Table
     bindings: tuple[Binding, ...]
     expectations: Expectations
     known_failure: str  # the reason; empty if it should pass

@@ -25,6 +25,7 @@ def lower_road(document: Document, road: schema.Road) -> tuple[Table, Table]:
         ("traffic_lights", [light.s for light in road.traffic_lights]),
         ("speed_signs", [sign.s for sign in road.speed_signs]),
         ("no_passing", [zone[0] for zone in road.no_passing]),
+        ("unmarked", [zone[0] for zone in road.unmarked]),
     ):
         for number, s in enumerate(stations):
             check_on_road(document, ("road", key, number), s, length)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from passlane.simulator.documents import Strict
 from passlane.simulator.errors import suggestion
 from passlane.simulator.road import SIGHT
+from passlane.simulator.sensors.conditions import SENSOR_NAMES
 from passlane.simulator.state import KINDS
 from passlane.simulator.units import Drawn, Quantity, brief, confine
 
@@ -122,6 +123,7 @@ class Road(Strict):
         [], "[s, limit] pairs."
     )
     no_passing: Annotated[list[Zone], Few] = _([], "[from, to] ranges of s with a solid line.")
+    unmarked: Annotated[list[Zone], Few] = _([], "[from, to] ranges of s where a camera finds no lane lines.")
     crosswalks: Annotated[list[Station], Few] = _([], "The s of each.")
     stop_signs: Annotated[list[Station], Few] = _([], "The s of each.")
     traffic_lights: Annotated[list[Annotated[Light, *_keyed("s")]], Few] = _(
@@ -240,6 +242,17 @@ class Event(Strict):
     fall: bool = _(False, "A pedestrian falls.")
 
 
+class Weather(Strict):
+    fog: Sight | None = _(None, "The visibility. It shortens the camera's range and the lidar's.")
+    night: bool = _(False, "It shortens the camera's range.")
+
+
+class SensorFault(Strict):
+    sensor: Annotated[str, *_one_of(SENSOR_NAMES)] = _(..., "The one that fails.")
+    time: Seconds = _(0.0, "When it fails.")
+    duration: Seconds | None = _(None, "Without it, it never recovers.")
+
+
 class ScenarioFile(Strict):
     version: Annotated[int, Field(ge=1, le=1)] = _(1, "The format of this file.")
     name: Name | None = _(None, "The default is the file's name.")
@@ -259,6 +272,8 @@ class ScenarioFile(Strict):
         Traffic.model_construct(), "Background actors, kept around the ego and drawn from the seed."
     )
     events: Annotated[list[Event], Few] = _([], "What the actors do, and when.")
+    weather: Weather = _(Weather.model_construct(), "What realistic sensors have to see through.")
+    sensor_faults: Annotated[list[SensorFault], Few] = _([], "Failures of realistic sensors.")
     expect: dict[str, Any] = _({}, "What an episode must meet, besides causing no collision.")
     known_failure: Annotated[str, BeforeValidator(_reason)] = _(
         "", "Why it fails for now. `passlane test` and pytest then expect it to."

@@ -173,6 +173,6 @@ def _onlooker(heat: Heat) -> Stack:
 def _seen(heat: Heat, stack: Stack) -> tuple[float, float, Leader | None]:
     engine, scene, leader = heat.engine, stack.scenes[0], None
     if scene["leader"] != NOBODY:
-        name = engine.name_of(0, engine.tracks["serial"][0, scene["leader"]])
+        name = engine.name_of_track(0, scene["leader"])
         leader = Leader(name, max(0.0, float(scene["leader_gap"])), float(scene["leader_speed"]))
     return round(float(engine.worlds["time"][0]), 9), float(engine.senses["speed"][0]), leader

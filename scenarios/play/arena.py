@@ -29,7 +29,7 @@ class Arena:
         self, size: int, scenario: Any, parameters: Mapping[str, Any] | None, **driving: Any
     ) -> None:
         self.scenario, self.setup = load_scenario(scenario, parameters), load_setup(**driving)
-        self.engine = Engine(size)
+        self.engine = Engine(size, self.setup.sensors)
         self.actuator = Actuator(self.setup.actions, self.setup.logic.config, size)
         self.values = np.zeros((size, len(self.scenario.parameters)))
         self.seeded, self.ready = np.zeros(size, bool), False

@@ -23,7 +23,7 @@ class Heat:
     def __init__(self, entries: Sequence[Cases], setup: Setup, traced: bool = False) -> None:
         self.entries, self.setup = entries, setup
         size = sum(map(len, entries))
-        self.engine, self.stack = Engine(size), Stack(setup.logic, size)
+        self.engine, self.stack = Engine(size, setup.sensors), Stack(setup.logic, size)
         first = 0
         for cases in entries:
             self.engine.load(np.arange(first, first + len(cases)), cases)

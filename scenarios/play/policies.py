@@ -19,7 +19,7 @@ from passlane.simulator.state import ERROR
 from passlane.simulator.units import brief
 
 NAMED = ("default", "passive")
-SENSORS = ("ideal",)
+SENSORS = ("ideal", "realistic")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Setup:
     policy: Any  # one of NAMED, or a callable
     actions: str
     logic: Logic
+    sensors: str = "ideal"
     outlined: bool = False  # keep an outline of each episode's path, for a baseline
     searched: bool = False  # keep each episode's near misses, for a search
 
@@ -70,7 +71,7 @@ def load_setup(
         chart = named
     logic = load_logic(model, config, chart)
     Actuator(actions, logic.config, 0)
-    return Setup(policy, actions, logic)
+    return Setup(policy, actions, logic, sensors)
 
 
 def import_named(reference: str) -> Any:

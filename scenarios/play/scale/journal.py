@@ -52,7 +52,7 @@ def campaign_key(scenarios: Iterable[Scenario], setup: Setup, *choices: Any) -> 
         (VERSION, package_digest(), sys.version, platform.machine(), numba.__version__, np.__version__),
         [(each.document.source, each.document.data, each.overrides) for each in scenarios],
         ({name: array.tolist() for name, array in model.network.arrays().items()}, model.features),
-        (config.model_dump(), chart.spec.model_dump(), setup.actions, setup.outlined),
+        (config.model_dump(), chart.spec.model_dump(), setup.actions, setup.sensors, setup.outlined),
         (str(Path.cwd()), own, choices),
     )
     pickler = pickle.Pickler(text := io.BytesIO())  # only ever hashed

@@ -20,7 +20,7 @@ Model = Annotated[
 ]
 Config = Annotated[str | None, Option(metavar="FILE", help="The stack's thresholds.")]
 Chart = Annotated[str | None, Option(metavar="FILE|MODULE:ATTR", help="A rewired state chart.")]
-Sensors = Annotated[str, Option(metavar="KIND", help="What the ego sees with: ideal.")]
+Sensors = Annotated[str, Option(metavar="KIND", help="What the ego sees with: ideal or realistic.")]
 Metrics = Annotated[
     list[str] | None, Option(metavar="MODULE", help="A module that registers metrics of your own.")
 ]

@@ -1,0 +1,75 @@
+"""A Kalman filter for motion along one axis. It is calm until a measurement surprises it."""
+
+from passlane.simulator.jit import inner
+from passlane.simulator.records import Record
+
+SURPRISE = 3.8  # standard deviations
+ONSET = 0.15  # s for which a manoeuvre is taken to have shown in the speed, once it shows in the position
+SUDDEN = 5.0  # m/s², the most acceleration that one surprise is put down to
+
+
+class Motion(Record):
+    p: float  # m
+    v: float  # m/s
+    a: float  # m/s²
+    pp: float  # their covariances
+    pv: float
+    pa: float
+    vv: float
+    va: float
+    aa: float
+
+
+@inner
+def begin(m: Motion, p: float, v: float, sigma_v: float, sigma_a: float) -> None:
+    """The position counts for nothing until it is measured."""
+    m.p, m.v, m.a = p, v, 0.0
+    m.pp, m.vv, m.aa = 1e6, sigma_v * sigma_v, sigma_a * sigma_a
+    m.pv = m.pa = m.va = 0.0
+
+
+@inner
+def predict(m: Motion, t: float, kept: float, wander_v: float, wander_a: float) -> None:
+    """Move on by t, keeping a share of the acceleration. The wanders are variances gained per second."""
+    h = 0.5 * t * t
+    m.p, m.v, m.a = m.p + t * m.v + h * m.a, m.v + t * m.a, kept * m.a
+    pv, pa, va = m.pv + t * m.vv + h * m.va, m.pa + t * m.va + h * m.aa, m.va + t * m.aa
+    m.pp += t * (m.pv + pv) + h * (m.pa + pa)
+    m.vv += t * (m.va + va + wander_v)
+    m.pv, m.pa, m.va, m.aa = pv + t * pa, kept * pa, kept * va, kept * kept * m.aa + t * wander_a
+
+
+@inner
+def measure_position(m: Motion, p: float, variance: float, age: float) -> None:
+    """Take in where it was `age` seconds ago."""
+    error = p - m.p + age * (m.v - 0.5 * age * m.a)
+    if error * error > SURPRISE * SURPRISE * (m.pp + variance) and variance < 0.25:
+        _loosen(m, abs(error), abs(error) / ONSET, abs(error) / (2 * ONSET * ONSET))
+    _correct(m, error, variance, 1.0, -age, 0.5 * age * age)
+
+
+@inner
+def measure_speed(m: Motion, v: float, variance: float, age: float) -> None:
+    error = v - m.v + age * m.a
+    if error * error > SURPRISE * SURPRISE * (m.vv + variance):
+        _loosen(m, 0.5 * ONSET * abs(error), 1.3 * abs(error), 1.5 * abs(error) / ONSET)
+    _correct(m, error, variance, 0.0, 1.0, -age)
+
+
+@inner
+def _loosen(m: Motion, p: float, v: float, a: float) -> None:
+    """Allow for a manoeuvre that has just made about these differences."""
+    a = min(a, SUDDEN) if m.aa > 0 and m.vv < 1 else 0.0
+    m.pp, m.pv, m.pa = m.pp + p * p, m.pv + p * v, m.pa + p * a
+    m.vv, m.va, m.aa = m.vv + 1.1 * v * v, m.va + v * a, m.aa + 1.2 * a * a
+
+
+@inner
+def _correct(m: Motion, error: float, variance: float, of_p: float, of_v: float, of_a: float) -> None:
+    p = of_p * m.pp + of_v * m.pv + of_a * m.pa
+    v = of_p * m.pv + of_v * m.vv + of_a * m.va
+    a = of_p * m.pa + of_v * m.va + of_a * m.aa
+    weight = 1 / (of_p * p + of_v * v + of_a * a + variance)
+    m.p, m.v, m.a = m.p + weight * p * error, m.v + weight * v * error, m.a + weight * a * error
+    m.pp, m.pv, m.pa = m.pp - weight * p * p, m.pv - weight * p * v, m.pa - weight * p * a
+    m.vv, m.va, m.aa = m.vv - weight * v * v, m.va - weight * v * a, m.aa - weight * a * a

@@ -1,0 +1,1 @@
+"""Realistic sensors: what they can see, and what they report of it."""

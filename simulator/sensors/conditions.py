@@ -1,0 +1,17 @@
+"""What a scenario says about the ego's sensors: the weather, and what fails when."""
+
+from passlane.simulator.records import Record
+
+SENSOR_NAMES = ("lidar", "radar", "camera", "gnss")
+LIDAR, RADAR, CAMERA, GNSS, MARKINGS = range(len(SENSOR_NAMES) + 1)
+
+
+class Weather(Record):
+    fog: float  # m of visibility, or 0 in clear air
+    night: bool
+
+
+class Outage(Record):
+    lost: int  # a sensor, or MARKINGS
+    start: float  # s, or for markings m along the road
+    extent: float  # the same
