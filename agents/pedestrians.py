@@ -2,7 +2,7 @@
 
 import math
 
-from passlane.agents.social_force import KERB_ROOM, KERBSIDE, step_towards
+from passlane.agents.social_force import FORCES, KERB_ROOM, KERBSIDE, step_towards
 from passlane.simulator.chance import draw
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -81,7 +81,7 @@ def walk_on(world: World, road: Road, sections: Table, actors: Table, order: Tab
         crosswalk = sections[walk.crosswalk]
         if walk.phase == CROSSING or not crosswalk.light:
             crosswalk.claimed_until = world.time + 0.5
-    step_towards(world, road, actors, order, rank, to_s, to_d, walk.phase == CROSSING)
+    step_towards(FORCES, world, road, actors, order, rank, to_s, to_d, walk.phase == CROSSING)
     if walk.phase == WAITING and person.speed < 0.3:
         person.yaw = -here * 0.5 * math.pi
 

@@ -1,16 +1,24 @@
 """How pedestrians move: the social force model (Helbing and Molnár, 1995), in road coordinates."""
 
 import math
+from typing import NamedTuple
 
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import Road, beyond_kerb, clamp
 from passlane.simulator.state import PEDESTRIAN, Actor, World
 
-RELAXATION = 0.5  # s to reach the wanted velocity
-REPULSION = 3.0  # m/s² at contact
-RANGE = 0.35  # m over which repulsion falls by e
-SIDESTEP = 0.8  # m/s² for each m/s of closing speed
+
+class Forces(NamedTuple):
+    """The constants that are calibrated on recorded people."""
+
+    relaxation: float  # s to reach the wanted velocity
+    repulsion: float  # m/s² at contact
+    reach: float  # m over which repulsion falls by e
+    sidestep: float  # m/s² for each m/s of closing speed
+
+
+FORCES = Forces(relaxation=0.5, repulsion=3.0, reach=0.35, sidestep=0.8)
 BERTH = 0.9  # m at which people go round a vehicle
 COHESION = 0.5  # m/s² towards a companion who is more than TOGETHER away
 TOGETHER = 1.5  # m
@@ -23,7 +31,15 @@ EDGING = 0.08  # m/s towards the road there, for those who do not mean to yet
 
 @inner
 def step_towards(
-    world: World, road: Road, actors: Table, order: Table, rank: int, to_s: float, to_d: float, crossing: bool
+    forces: Forces,
+    world: World,
+    road: Road,
+    actors: Table,
+    order: Table,
+    rank: int,
+    to_s: float,
+    to_d: float,
+    crossing: bool,
 ) -> None:
     person = actors[order[rank]]
     first, last = (
@@ -38,10 +54,10 @@ def step_towards(
         math.hypot(to_s - person.s, to_d - person.d), 1.0
     )  # slows over the last metre
     want_s, want_d = urge * (to_s - person.s), urge * (to_d - person.d)
-    force_s, force_d = (want_s - person.vs) / RELAXATION, (want_d - person.vd) / RELAXATION
+    force_s, force_d = pull(forces, person, want_s, want_d)
     for at in range(first, last + 1):
         if at != rank:
-            push_s, push_d = _push(person, actors[order[at]], want_s, want_d)
+            push_s, push_d = push(forces, person, actors[order[at]], want_s, want_d)
             force_s, force_d = force_s + push_s, force_d + push_d
 
     vs, vd = person.vs + force_s * world.step, person.vd + force_d * world.step
@@ -69,7 +85,13 @@ def _within_notice(world: World, actors: Table, order: Table, rank: int, way: in
 
 
 @inner
-def _push(person: Actor, other: Actor, want_s: float, want_d: float) -> tuple[float, float]:
+def pull(forces: Forces, person: Actor, want_s: float, want_d: float) -> tuple[float, float]:
+    """The force towards the wanted velocity."""
+    return (want_s - person.vs) / forces.relaxation, (want_d - person.vd) / forces.relaxation
+
+
+@inner
+def push(forces: Forces, person: Actor, other: Actor, want_s: float, want_d: float) -> tuple[float, float]:
     """The force from the nearest point of another's box."""
     is_person = other.kind == PEDESTRIAN and not other.walk.lying
     half_s, half_d = (0.0, 0.0) if is_person else (other.half_s, other.half_d)
@@ -79,9 +101,9 @@ def _push(person: Actor, other: Actor, want_s: float, want_d: float) -> tuple[fl
     if distance > NOTICE:
         return 0.0, 0.0
     if distance < 1e-6:
-        return math.copysign(REPULSION, person.serial - other.serial), 0.0
+        return math.copysign(forces.repulsion, person.serial - other.serial), 0.0
     away_s, away_d = away_s / distance, away_d / distance
-    strength = REPULSION * math.exp(min(1.5, ((0.6 if is_person else 0.7) - distance) / RANGE))
+    strength = forces.repulsion * math.exp(min(1.5, ((0.6 if is_person else 0.7) - distance) / forces.reach))
     if person.walk.group and person.walk.group == other.walk.group and distance > TOGETHER:
         return -COHESION * away_s, -COHESION * away_d
     sidestep = 0.0
@@ -89,7 +111,7 @@ def _push(person: Actor, other: Actor, want_s: float, want_d: float) -> tuple[fl
         closing_s, closing_d = want_s - other.vs, want_d - other.vd
         head_on = max(0.0, -(closing_s * away_s + closing_d * away_d))
         side = math.copysign(1.0, closing_d * away_s - closing_s * away_d + 1e-9)
-        sidestep = side * SIDESTEP * head_on * (1 - distance / NOTICE)
+        sidestep = side * forces.sidestep * head_on * (1 - distance / NOTICE)
     return strength * away_s - sidestep * away_d, strength * away_d + sidestep * away_s
 
 

@@ -34,7 +34,8 @@ def read_positions(path: str | Path, rate: float | None = None) -> Positions:
     for number, line in enumerate(lines, 1):
         cells = _cells(line)
         row = [_number(cell) for cell in cells]
-        is_title = not rows and 2 * sum(map(math.isnan, row)) > len(row)
+        # One word among a row's worth of numbers is a spoilt row.
+        is_title = not rows and sum(map(math.isnan, row)) > (len(row) in LAYOUTS)
         if not cells or cells[0].startswith("#") or is_title:
             continue
         if len(row) != len(rows[0]) if rows else len(row) not in LAYOUTS:

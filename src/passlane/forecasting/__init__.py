@@ -1,0 +1,1 @@
+"""Scoring and training pedestrian predictors on users' files."""

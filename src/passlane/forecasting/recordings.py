@@ -1,0 +1,128 @@
+"""The files and folders that hold people's tracks, and which ETH/UCY scene each shows."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from passlane.decision.imitation.sheets import Sheet, read_sheet
+from passlane.perception.forecast.positions import Positions, read_positions
+from passlane.perception.forecast.windows import FOLDS, STEP, WINDOW, cut_windows
+from passlane.simulator.errors import InputError
+from passlane.simulator.records import Table
+
+SUFFIXES = (".txt", ".csv", ".tsv", ".gz")
+MAX_FILES = 10_000
+SCENES = {
+    "biwi_eth": "eth",
+    "obsmat": "eth",
+    "biwi_hotel": "hotel",
+    "students00": "univ",
+    "crowds_zara01": "zara1",
+    "crowds_zara02": "zara2",
+}
+COLUMNS = {
+    "moment": ("time", "t", "seconds", "frame", "frame_id", "frame_number"),
+    "person": (
+        "name",
+        "id",
+        "person",
+        "person_id",
+        "pedestrian",
+        "pedestrian_id",
+        "ped",
+        "ped_id",
+        "track_id",
+    ),
+    "x": ("x", "pos_x", "posx", "x_est", "x (m)"),
+    "y": ("y", "pos_y", "posy", "y_est", "y (m)"),
+}
+_HEADER = re.compile(
+    rb'(?im)(^|[,;\t ])"?(x|pos.?x|x.est)"?[,;\t ].*\b(y|pos.?y|y.est)\b|\b(y|pos.?y)"?[,;\t ].*\b(pos.)?x\b'
+)
+
+
+class Recording(NamedTuple):
+    path: Path
+    scenes: list[Table]
+    fold: str | None  # the ETH/UCY scene that it shows
+
+
+def splits(folder: Path) -> list[Path]:
+    """The folders with a `test` folder in them, as ETH/UCY has one for each scene."""
+    return sorted(
+        test.parent for pattern in ("test", "*/test") for test in folder.glob(pattern) if test.is_dir()
+    )
+
+
+def read_recordings(paths: Sequence[Path], rate: float | None = None) -> list[Recording]:
+    """The files that have windows. A folder stands for the files in and below it."""
+    files = list({file.resolve(): file for path in paths for file in track_files(path)}.values())
+    if len(files) > MAX_FILES:
+        raise InputError(f"{paths[0]}: {len(files):,} files are over the limit of {MAX_FILES:,}")
+    found = [
+        Recording(file, scenes, _fold_of(file))
+        for file in files
+        if (scenes := cut_windows(_read(file, rate)))
+    ]
+    if not found:
+        raise InputError(
+            f"{', '.join(map(str, paths))}: no pedestrian is tracked for {WINDOW} steps of {STEP} s in a row"
+        )
+    return found
+
+
+def track_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in SUFFIXES and file.is_file()
+        if not file.name.lower().startswith((".", "readme", "licen"))
+    ]
+    if not files:
+        raise InputError(f"{path}: there are no {', '.join(SUFFIXES)} files in this folder")
+    return files
+
+
+def _fold_of(file: Path) -> str | None:
+    """By the folder of a test file, or else by the name under which the file is published."""
+    folder = file.resolve().parent
+    if folder.name == "test" and folder.parent.name in FOLDS:
+        return folder.parent.name
+    return next((fold for name, fold in SCENES.items() if file.name.lower().startswith(name)), None)
+
+
+def _read(path: Path, rate: float | None) -> Positions:
+    head = b""
+    with suppress(OSError), path.open("rb") as file:  # the reader will say what is wrong
+        head = file.read(4096)
+    rows = b"\n".join(line for line in head.splitlines() if not line.startswith(b"#"))
+    if path.suffix.lower() == ".gz" or _HEADER.search(rows):
+        return _from_sheet(read_sheet(path), rate)
+    return read_positions(path, rate)
+
+
+def _from_sheet(sheet: Sheet, rate: float | None) -> Positions:
+    """A table with a header, such as a trace. Where it gives each row's kind, only pedestrians count."""
+    found = {role: sheet.find(*names) for role, names in COLUMNS.items()}
+    if missing := [role for role in COLUMNS if not found[role]]:
+        raise InputError(
+            f"{sheet.source}: no column for the {missing[0]}; name one {' or '.join(COLUMNS[missing[0]])}"
+        )
+    moment, person, x, y = map(str, found.values())
+    kind = sheet.find("kind", "label")
+    rows = np.isin(sheet.names(kind), ("pedestrian", "ped", "person")) if kind else np.ones(len(sheet), bool)
+    return Positions(
+        sheet.source,
+        sheet.cells.index.to_numpy()[rows],
+        sheet.numbers(moment)[rows],
+        pd.factorize(sheet.texts(person))[0][rows],
+        np.column_stack([sheet.numbers(x), sheet.numbers(y)])[rows],
+        rate if moment.startswith("frame") else 1.0,
+    )
