@@ -7,6 +7,7 @@ from passlane.decision.kinematics import settling_speed
 from passlane.decision.mind import (
     ABORT,
     EMERGENCY,
+    FOLLOW,
     PASS,
     PREPARE,
     PULL_OUT,
@@ -82,6 +83,7 @@ def _choose_lane(mind: Mind, scene: Scene) -> None:
         # It never steers into somebody: until there is room beside it, it stays where it is.
         out = scene.beside_home.has < scene.beside_home.needs and scene.lane > mind.home
     mind.drive.lane = mind.home + (out and scene.passing_lanes > 0)
+    mind.drive.offset = scene.peek if mind.behaviour == PREPARE or mind.behaviour == FOLLOW else 0.0
 
 
 @inner

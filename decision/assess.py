@@ -12,6 +12,7 @@ from passlane.decision.scene.lanes import survey_lanes
 from passlane.decision.scene.passing import plan_pass
 from passlane.decision.scene.path import scan_path
 from passlane.decision.scene.surroundings import read_map
+from passlane.decision.scene.unseen import edge_out, slow_for_cover
 from passlane.perception.tracks import Senses
 from passlane.simulator.jit import inner, kernel
 from passlane.simulator.records import Table
@@ -31,6 +32,7 @@ def assess(
     tracks: Table,
     minds: Table,
     scenes: Table,
+    beliefs: Table,
     features: Table,
     checks: Table,
     configs: Table,
@@ -44,10 +46,12 @@ def assess(
         if not me.running or (mind.acted and mind.decided == me.time):
             continue
         read_map(road, sections[w], me, mind, scene, config)
-        read_intents(road, me, tracks[w])
+        read_intents(road, me, tracks[w], beliefs[w])
         survey_lanes(road, me, tracks[w], mind, scene, config)
         plan_pass(road, sections[w], me, tracks[w], mind, scene, config)
         scan_path(road, sections[w], me, tracks[w], mind, scene, config)
+        slow_for_cover(road, sections[w], me, tracks[w], mind, scene, config)
+        edge_out(road, sections[w], me, tracks[w], mind, scene)
         _ask_driver(me, tracks[w], mind, scene, features[w], network, inputs)
         _watch_for_danger(me, mind, scene, config)
         holding = 0

@@ -19,7 +19,7 @@ Gain = Annotated[float, Quantity("1/s", 0, 5)]
 Share = Annotated[float, Quantity("", 0, 1)]
 
 
-def _(default: float, description: str) -> Any:
+def _(default: float | str, description: str) -> Any:
     return Field(default, description=description)
 
 
@@ -55,6 +55,8 @@ class Config(Strict):
     stop_sign_wait: Seconds = _(1.0, "How long it stands at a stop sign.")
     crosswalk_patience: Seconds = _(5.0, "How long it waits for somebody who only stands at a crosswalk.")
 
+    predictor: str = _("switching", "What foresees who will cross. Any other [predictor](forecasting.md) is slower.")
+
     want_probability: Share = _(0.5, "The driver wants to pass from this probability.")
     want_hysteresis: Share = _(0.15, "How far the probability must then fall for the wish to end.")
     min_speed_gain: Speed = _(1.0, "A pass must gain this much speed.")
@@ -74,7 +76,7 @@ class Config(Strict):
 
     def packed(self) -> Table:
         """One row, for the kernels."""
-        values = dict(self)
+        values = {name: value for name, value in self if not isinstance(value, str)}
         return np.array([tuple(values.values())], [(name, np.float64) for name in values])
 
 

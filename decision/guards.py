@@ -61,6 +61,11 @@ def calm_again(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config)
     return mind.calm_time, config.calm_time
 
 
+@guard("sensors failed", facts=("its sensors are working", "a sensor has failed"))
+def sensor_failed(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
+    return 1.0 if me.blind else 0.0, 1.0
+
+
 @guard("person crossing ahead", "m", at_most=True, relation="matters within", nothing="none")
 def person_ahead(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     reach = 12.0 + 0.75 * me.speed * me.speed / config.braking
@@ -248,6 +253,7 @@ def check_all(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) 
     return (
         collision_imminent(road, me, mind, scene, config),
         calm_again(road, me, mind, scene, config),
+        sensor_failed(road, me, mind, scene, config),
         person_ahead(road, me, mind, scene, config),
         line_ahead(road, me, mind, scene, config),
         leader_near(road, me, mind, scene, config),

@@ -31,6 +31,7 @@ class Drive(Record):
     integral: float  # m·s of lateral error
     braking: bool  # the brake is in use, not the throttle
     lane: int  # that it steers for
+    offset: float  # m from that lane's centre towards the passing side
     set_speed: float  # m/s, under discrete actions
 
 
@@ -58,6 +59,16 @@ class Mind(Record):
     emergencies: int
     aborts: int
     drive: Drive
+
+
+class Belief(Record):
+    """What the switching model makes of one person."""
+
+    serial: int
+    time: float  # s, when it was last updated
+    walk: float  # probabilities
+    stand: float
+    cross: float
 
 
 class Gap(Record):
@@ -114,6 +125,7 @@ class Scene(Record):
     oncoming_gap: float  # s until it meets the next oncoming vehicle
     oncoming_next: float  # s until it meets the first that it would not simply wait for, at today's speed
     sight: Gap
+    peek: float  # m that it should move over, to see past the leader
     marking_gap: float  # m of road on which it may pass
     abort_cost: float  # m of oncoming lane that each way out uses up
     pass_cost: float

@@ -11,13 +11,15 @@ from passlane.decision.assess import BLOCKING, assess
 from passlane.decision.chart import GUARD_NUMBERS, Chart, load_chart
 from passlane.decision.config import Config, load_config
 from passlane.decision.features import FEATURES
+from passlane.decision.foresight import Foresight
 from passlane.decision.guards import GUARDS
-from passlane.decision.mind import PULL_OUT, LogEntry, Mind, Scene
+from passlane.decision.mind import PULL_OUT, Belief, LogEntry, Mind, Scene
 from passlane.decision.model import DriverModel, load_model
 from passlane.decision.reasons import Transition
 from passlane.decision.walk import LibraryWalker, walk
 from passlane.simulator.records import Table, table
 
+REMEMBERED = 64  # people per world. Two who share a slot are each judged as newly seen
 LOG_LENGTH = 16  # transitions kept per world; a tick adds at most one
 
 
@@ -38,6 +40,8 @@ def load_logic(
     """The model's following style replaces the defaults, but not what the configuration sets itself."""
     driver, thresholds = load_model(model), load_config(config)
     driver.inputs()
+    if thresholds.predictor != "switching":
+        Foresight(thresholds.predictor, 0)  # an unknown name is refused before anything runs
     style = {k: v for k, v in driver.style if v is not None and k not in thresholds.model_fields_set}
     return Logic(
         driver, thresholds.model_copy(update=style), chart if isinstance(chart, Chart) else load_chart(chart)
@@ -57,16 +61,24 @@ class Stack:
         self.logged_checks = np.zeros((size, LOG_LENGTH, len(GUARDS), 2))
         self.walker = LibraryWalker(self.chart) if self.chart.python_guards else None
         self.wishes: Table | None = None  # 0 or 1 for each world, from a driver who answers for the model
+        predictor = logic.config.predictor
+        self.foresight = None if predictor == "switching" else Foresight(predictor, size)
+        self.beliefs = table(Belief, size, 0 if self.foresight else REMEMBERED)
         self.reset(np.arange(size))
 
     def reset(self, worlds: Table) -> None:
         mind = table(Mind)
         mind["state"], mind["behaviour"] = self.chart.initial, self.chart.behaviours[self.chart.initial]
         self.minds[worlds], self.scenes[worlds] = mind, table(Scene)
+        self.beliefs["time"][worlds] = np.inf
+        if self.foresight:
+            self.foresight.reset(worlds)
 
     def decide(self, roads: Table, sections: Table, senses: Table, tracks: Table, controls: Table) -> None:
         """Set the controls. Asked twice in one tick, it changes nothing more."""
         minds, scenes, checks, rules = self.minds, self.scenes, self.checks, self.chart.rules
+        if self.foresight:
+            self.foresight.foresee(senses, tracks)
         assess(
             roads,
             sections,
@@ -74,6 +86,7 @@ class Stack:
             tracks,
             minds,
             scenes,
+            self.beliefs,
             self.features,
             checks,
             self.config,

@@ -24,7 +24,7 @@ def steer(road: Road, me: Senses, drive: Drive, config: Config) -> float:
 
     An outer PI loop turns lateral error into a course, and an inner loop turns that into curvature.
     """
-    error = lane_y(road, drive.lane) - me.y
+    error = lane_y(road, drive.lane) + drive.offset - me.y
     error = math.copysign(max(0.0, abs(error) - config.dead_band), error)
     gain = config.gentle_gain + (config.quick_gain - config.gentle_gain) * min(1.0, abs(error) / LARGE_ERROR)
     speed, limit = max(me.speed, CRAWL), sideways_limit(road, config)

@@ -30,6 +30,7 @@ class Track(Record):
     sigma_vx: float  # m/s
     unseen: float  # s since a sensor last measured it
     # Its intent, which the scene model adds: the offsets that it covers now or is expected to.
+    drift: float  # m/s sideways to reckon with
     low_y: float  # m
     high_y: float  # m
 

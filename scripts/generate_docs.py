@@ -43,7 +43,8 @@ def config_table() -> str:
     rows = ["| Key | Default | Meaning |", "|---|---|---|"]
     for name, field in Config.model_fields.items():
         unit = next((each.unit for each in field.metadata if isinstance(each, Quantity)), "")
-        rows.append(f"| `{name}` | {f'{field.default:g} {unit}'.strip()} | {field.description} |")
+        default = field.default if isinstance(field.default, str) else f"{field.default:g} {unit}".strip()
+        rows.append(f"| `{name}` | {default} | {field.description} |")
     return "\n".join(rows)
 
 

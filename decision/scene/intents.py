@@ -2,6 +2,8 @@
 
 import math
 
+from passlane.decision.mind import Belief
+from passlane.perception.forecast.switching import FIRST_MODES, update_modes
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -10,17 +12,29 @@ from passlane.simulator.state import PEDESTRIAN
 
 DRIFT = 0.09  # m/s sideways that shows a vehicle to be leaving its line
 SWINGING = 0.8  # m/s² sideways, which is more than keeping a lane takes
-STEPPING = 0.15  # m/s sideways that shows a person to be crossing
+STEPPING = 0.15  # m/s sideways that another predictor must foresee for a person to be crossing
+STRIDING = 0.5  # m/s
+CROSSING = 0.3  # the probability from which somebody is treated as crossing
+FORGOTTEN = 2.0  # s
 SIGNALLED_SPEED = 1.0  # m/s sideways that is expected of a vehicle which indicates
 CROSSING_TIME = 8.0  # s for which a person is expected to go on crossing
 
 
 @inner
-def read_intents(road: Road, me: Senses, tracks: Table) -> None:
-    """Widen each track to the offsets that it is expected to cover."""
+def read_intents(road: Road, me: Senses, tracks: Table, beliefs: Table) -> None:
+    """Widen each track to the offsets that it is expected to cover.
+
+    With no room for `beliefs`, another predictor has already set each person's drift.
+    """
     for row in range(me.tracks):
         track = tracks[row]
-        drift = expected_drift(track)
+        if track.kind != PEDESTRIAN:
+            track.drift = _vehicle_drift(track)
+        elif len(beliefs):
+            track.drift = _person_drift(road, me, track, beliefs[track.serial % len(beliefs)])
+        elif abs(track.drift) < STEPPING:
+            track.drift = 0.0
+        drift = track.drift
         shift = drift * CROSSING_TIME
         if drift != 0 and track.kind != PEDESTRIAN:
             # A vehicle is expected to go on to the next lane centre that it comes to.
@@ -35,10 +49,26 @@ def read_intents(road: Road, me: Senses, tracks: Table) -> None:
 
 
 @inner
-def expected_drift(track: Track) -> float:
-    """The sideways speed to reckon with. A lane change starts slowly, so an indicator counts for more."""
-    if track.kind == PEDESTRIAN:
-        return track.vy if abs(track.vy) > STEPPING else 0.0
+def _vehicle_drift(track: Track) -> float:
+    """A lane change starts slowly, so an indicator counts for more than the sideways speed so far."""
     if track.signal != 0 and track.signal * track.vy >= 0:
         return track.signal * max(abs(track.vy), SIGNALLED_SPEED)
     return track.vy if abs(track.vy) > DRIFT else 0.0
+
+
+@inner
+def _person_drift(road: Road, me: Senses, person: Track, belief: Belief) -> float:
+    """By the switching model: their sideways speed counts once they are likely to be crossing."""
+    if belief.serial != person.serial or not 0 < me.time - belief.time < FORGOTTEN:
+        belief.serial = person.serial
+        belief.walk, belief.stand, belief.cross = FIRST_MODES
+    across = person.y + road.lanes * road.lane_width
+    inwards = math.copysign(1.0, 0.5 * road.total_lanes * road.lane_width - across)
+    kerb = max(-across, across - road.total_lanes * road.lane_width)
+    arrival = person.x / max(me.speed, 0.01) if person.x > 0 else math.inf
+    belief.time = me.time
+    belief.walk, belief.stand, belief.cross = update_modes(
+        belief.walk, belief.stand, belief.cross, person.vx, inwards * person.vy, kerb, arrival, person.sigma_vx, me.step
+    )
+    # A brisk step is believed at once, however unlikely it was.
+    return person.vy if belief.cross > CROSSING or abs(person.vy) > STRIDING else 0.0

@@ -86,6 +86,8 @@ def _find_leader(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene
             break
     closing = max(0.0, me.speed - scene.leader_speed)
     scene.leader_reach = config.steering_gap + 4.0 + (scene.time_gap + 0.4) * me.speed + 4.0 * closing
+    if me.occludes:  # it may be hanging back to see past
+        scene.leader_reach += max(0.0, 28.0 - 2.0 * me.speed)
     serial = tracks[scene.leader].serial if scene.leader_gap <= 1.5 * scene.leader_reach else NOBODY
     same = serial == mind.leader and serial != NOBODY
     mind.leader, mind.following_time = serial, mind.following_time + me.step if same else 0.0

@@ -9,6 +9,7 @@ from passlane.decision.mind import PULL_OUT, Mind, Scene
 from passlane.decision.scene.lanes import ONCOMING, blocks, is_traffic
 from passlane.decision.scene.rollouts import TREND, WayOut, abort, finish, trend
 from passlane.decision.scene.room import BUMPER
+from passlane.decision.scene.unseen import speed_beside_cover, view_of_passing_lane
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -17,6 +18,7 @@ from passlane.simulator.state import NOBODY, OBSTACLE, PARKED, PEDESTRIAN
 
 SLOTTING = 5.0  # m/s faster than the leader, at which a short gap in a queue can still be taken
 CAUGHT = 30.0  # m of road that it would use to be one metre farther from a follower
+FASTER = 4.0  # m/s, the most by which an oncoming vehicle is taken to be faster than it seems
 LANE_CHANGE = 4.0  # s
 
 
@@ -114,9 +116,8 @@ def _plan_in_oncoming_lane(
     # Unseen road may hold a car at the limit. The pass must be safe from it once it cannot be aborted.
     exposed = min(1.0, config.commit_time / way.time) if way.passed <= 1 and way.time > 0 else 1.0
     commit_s = me.s + way.distance * (1 - exposed)
-    scene.sight.has = min(
-        me.sight, sight_at(sections[find_section(road, sections, commit_s, me.section)], commit_s)
-    )
+    sight_then = sight_at(sections[find_section(road, sections, commit_s, me.section)], commit_s)
+    scene.sight.has = min(view_of_passing_lane(road, me, tracks, config), sight_then)
     scene.sight.needs = exposed * (way.distance + limit * way.time) + (margin - 0.5) * (way.speed + limit)
 
     back = abort(road, me, tracks, mind, scene, config)
@@ -161,7 +162,10 @@ def _choose_speed(
     while row < road.sections and sections[row].s < me.s + way.distance:
         top = min(top, allowed_speed(sections[row], min(sections[row].end, me.s + way.distance), 1))
         row += 1
-    if top < scene.pass_speed:  # a curve or a lower limit comes before the end
+    if target != NOBODY:
+        limit = sections[me.section].speed_limit
+        top = min(top, speed_beside_cover(me, tracks[target], lane_y(road, road.lanes), limit))
+    if top < scene.pass_speed:  # a curve, a lower limit or cover comes before the end
         way = finish(road, me, tracks, target, top, mind, scene, config)
     if target == NOBODY or tracks[target].vx + SLOTTING >= top:
         return way, top
@@ -189,9 +193,10 @@ def _spare(road: Road, me: Senses, tracks: Table, way: WayOut, scene: Scene, con
         oncoming = track.vx < ONCOMING and track.y > 0 and track.kind != PEDESTRIAN
         ahead = track.x + track.half_x > -me.half_x
         if ahead and (oncoming or blocks(me, track, lane_y(road, road.lanes), config)):
-            towards = -track.vx + trend(scene) * max(0.0, -track.ax)
+            # What is measured roughly is taken to be nearer and faster; less so once the pass is begun.
+            doubt = 1.0 if scene.astray else 2.0
+            gap = gap_to(me, track) - doubt * track.sigma_x
+            towards = -track.vx + trend(scene) * max(0.0, -track.ax) + min(doubt * track.sigma_vx, FASTER)
             if way.speed + towards > 0.5:
-                spare = min(
-                    spare, (gap_to(me, track) - way.distance - towards * way.time) / (way.speed + towards)
-                )
+                spare = min(spare, (gap - way.distance - towards * way.time) / (way.speed + towards))
     return spare

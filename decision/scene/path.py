@@ -6,8 +6,8 @@ from passlane.agents.idm import desired_gap
 from passlane.decision.config import Config
 from passlane.decision.kinematics import REFLEX, braking_needed, gap_to, lane_y, stopping_speed, time_to_shift
 from passlane.decision.mind import PASS, PREPARE, PULL_OUT, RETURN, Mind, Scene
-from passlane.decision.scene.intents import expected_drift
 from passlane.decision.scene.lanes import blocks, clearance, is_traffic
+from passlane.decision.scene.unseen import LOOKING_GAP, hides_the_road
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.dynamics import BRAKE_LAG, DRIVE_LAG
 from passlane.simulator.jit import inner
@@ -20,6 +20,7 @@ PERSON_GAP = 3.0  # m short of a person at which it stops
 LINE_GAP = 1.0  # m short of a stop line
 SWERVE = 1.0  # m/s² sideways that a vehicle may add as it cuts in
 BRISK = 1.6  # m/s that somebody who has begun to cross may soon reach
+MINIMUM_RISK = 3.0  # m/s² with which it stops when a sensor has failed; UN R157 allows 4
 QUEUE = 100.0  # m before a stop line within which a standing vehicle is taken to be queueing
 
 
@@ -45,6 +46,8 @@ def scan_path(
             _heed_vehicle(road, sections, me, track, goal_y, nose_y, mind, scene, config)
         elif blocks(me, track, nose_y, config):
             _leave_behind(road, me, track, goal_y, nose_y, scene, config)
+    if me.blind and not scene.astray:
+        scene.demand = min(scene.demand, -min(MINIMUM_RISK, scene.max_braking))
     if scene.line != NOBODY:
         _stop_within(me, scene.line_gap, LINE_GAP, 0.0, scene, config)
 
@@ -108,7 +111,7 @@ def _heed_person(
     """Stay able to stop for somebody from their first step towards the path until they have left it."""
     gap = gap_to(me, person)
     aside = max(low_y - person.y, person.y - high_y) - 0.5 * me.width - person.half_y
-    towards = expected_drift(person) * math.copysign(1.0, low_y - person.y)
+    towards = person.drift * math.copysign(1.0, low_y - person.y)
     across = person.y + road.lanes * road.lane_width
     off_road = max(-across, across - road.total_lanes * road.lane_width)
     heading_in = (
@@ -195,7 +198,7 @@ def _heed_vehicle(
         return
     aside = min(abs(track.y - goal_y), abs(track.y - nose_y)) - track.half_y - 0.5 * me.width
     needed = 0.0
-    if aside > 0 and expected_drift(track) * (goal_y - track.y) > 0:
+    if aside > 0 and track.drift * (goal_y - track.y) > 0:
         needed = _braking_for_cut_in(road, me, track, aside, scene)
         if needed < 0:
             return
@@ -219,8 +222,11 @@ def _heed_vehicle(
     jam_gap = config.standstill_gap
     if passable:
         jam_gap = max(jam_gap, config.steering_gap - track.vx)
+    hidden = scene.two_way and hides_the_road(me, track)
+    if passable and hidden:  # it hangs back, where it can see past
+        jam_gap = max(jam_gap, LOOKING_GAP - 3.0 * track.vx)
     time_gap = scene.time_gap
-    if mind.behaviour >= PREPARE and mind.behaviour <= PASS:
+    if mind.behaviour >= PREPARE and mind.behaviour <= PASS and not hidden:
         time_gap -= max(0.0, min(config.closing_up, config.time_gap - 2 * REFLEX))
     keep_behind(me, track, jam_gap, time_gap, needed, scene, config)
 
@@ -249,7 +255,7 @@ def _braking_for_cut_in(road: Road, me: Senses, track: Track, aside: float, scen
     When the other will arrive is uncertain. So unless it can simply stay behind, it takes whichever is
     over sooner: getting past, or dropping back.
     """
-    gap, closing, drift = gap_to(me, track), me.speed - track.vx, abs(expected_drift(track))
+    gap, closing, drift = gap_to(me, track), me.speed - track.vx, abs(track.drift)
     swerve = max(SWERVE, abs(track.ay))
     soonest = (math.sqrt(drift * drift + 2 * swerve * aside) - drift) / swerve
     passing = _time_to_pass(me, gap + 2 * (me.half_x + track.half_x), closing)
@@ -260,7 +266,8 @@ def _braking_for_cut_in(road: Road, me: Senses, track: Track, aside: float, scen
         needed = by_then
     if needed > 0.7 * scene.max_braking and passing + 0.3 < soonest:
         return -1.0
-    return -1.0 if passing < _time_to_drop_behind(road, me, gap - closing * delay, track.vx) else needed
+    dropping = _time_to_drop_behind(road, me, gap - closing * delay, track.vx)
+    return -1.0 if passing < min(dropping, aside / drift) else needed
 
 
 @inner

@@ -5,6 +5,7 @@ import math
 from passlane.decision.config import Config
 from passlane.decision.kinematics import lane_y, stopping_speed
 from passlane.decision.mind import PULL_OUT, Mind, Scene
+from passlane.decision.scene.unseen import PEEK
 from passlane.perception.tracks import Senses
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -26,9 +27,10 @@ def read_map(road: Road, sections: Table, me: Senses, mind: Mind, scene: Scene, 
         mind.home = min(scene.lane, road.lanes - 1)
         mind.preferred = min(mind.preferred, mind.home)
     out_by = me.y + me.half_y - lane_y(road, mind.home) - 0.5 * road.lane_width
+    peeking = PEEK + 0.15 if me.occludes else 0.0
     scene.two_way = mind.home == road.lanes - 1 and road.total_lanes > road.lanes
     scene.intruding = scene.two_way and out_by > -CLEAR_OF_LINE
-    scene.astray = mind.behaviour >= PULL_OUT or (scene.two_way and out_by > 0)
+    scene.astray = mind.behaviour >= PULL_OUT or (scene.two_way and out_by > peeking)
     scene.passing_lanes = road.total_lanes - 1 - mind.home
     scene.max_braking = min(config.max_braking, 0.7 * road.grip)
     # On a slippery road it stays able to stop behind a leader who has better grip.
@@ -37,10 +39,12 @@ def read_map(road: Road, sections: Table, me: Senses, mind: Mind, scene: Scene, 
     section = sections[me.section]
     lead = 1 / max(config.speed_gain, 0.2)
     allowed = allowed_speed(section, me.s + lead * me.speed, 1)
-    allowed = min(allowed, stopping_speed(me.sight - 3.0, 0.85 * scene.max_braking, 1.0))
+    allowed = min(allowed, stopping_speed(min(me.sight, me.sight_people) - 3.0, 0.85 * scene.max_braking, 1.0))
     scene.cruise_speed = min(
         allowed, me.top_speed, config.top_speed, config.speed_share * section.speed_limit
     )
+    if me.blind and not scene.astray:
+        allowed = scene.cruise_speed = 0.0
     scene.pass_speed = min(allowed, scene.cruise_speed + PASS_BOOST)
     mind.standing_time = mind.standing_time + me.step if me.speed < 0.05 else 0.0
     _find_stop_line(road, sections, me, mind, scene, config)

@@ -19,6 +19,7 @@ from passlane.simulator.state import (
 )
 
 MOVING = 0.5  # m/s, above which a passed vehicle counts as overtaken
+LOOKING = 0.42  # of a lane's width from its centre, within which it has only edged out
 SMOOTHING = 0.25  # s; as in nuPlan, acceleration is smoothed before jerk is taken
 RSS_RESPONSE, RSS_ACCELERATION, RSS_MIN_BRAKING, RSS_MAX_BRAKING = 1.0, 3.5, 4.0, 8.0  # s, m/s²
 
@@ -52,6 +53,7 @@ class Score(Record):
     front_s: float  # m
     lane: int  # the last that it was wholly in
     whole_lane: int  # the same, or NOBODY while it straddles a line
+    strayed: bool  # it has been farther from that lane than it takes to look past somebody
     offending: bool  # it is over a solid line
     stopped_for: int  # a stop sign's section
     paid: int  # the last tick that was rewarded
@@ -171,6 +173,7 @@ def _count_overtakes(world: World, road: Road, actors: Table, score: Score) -> N
     ego = actors[EGO]
     lane = lane_at(road, ego.d)
     within = abs(ego.d - lane_centre(road, lane)) < max(0.5 * road.lane_width - ego.half_d, 0.3)
+    score.strayed |= abs(ego.d - lane_centre(road, score.lane)) > LOOKING * road.lane_width
     if within == (score.whole_lane != NOBODY):
         return
     left, score.whole_lane = score.whole_lane, lane if within else NOBODY
@@ -195,4 +198,5 @@ def _count_overtakes(world: World, road: Road, actors: Table, score: Score) -> N
                 waiting += other.s - ego.s < 30.0 + 4 * ego.speed
     # Coming back from the kerb's side is the start of an overtake, if anything.
     from_outside = road.side * (ego.d - lane_centre(road, lane)) > 0
-    score.aborted_overtakes += from_outside and passed == 0 and waiting > 0
+    score.aborted_overtakes += from_outside and score.strayed and passed == 0 and waiting > 0
+    score.strayed &= not within

@@ -1,0 +1,91 @@
+"""What the ego cannot see, and what it does about that: edging out to look, and slowing beside cover."""
+
+import math
+
+from passlane.decision.config import Config
+from passlane.decision.kinematics import gap_to, lane_y
+from passlane.decision.mind import FOLLOW, PREPARE, PULL_OUT, Mind, Scene
+from passlane.decision.scene.lanes import ONCOMING, blocks
+from passlane.perception.tracks import Senses, Track
+from passlane.simulator.jit import inner
+from passlane.simulator.records import Table
+from passlane.simulator.road import Road
+from passlane.simulator.state import NOBODY, PEDESTRIAN
+
+PEEK = 0.5  # m over the centre line that its side may go, which still leaves an oncoming truck its path
+RETREAT = 2.0  # s that it takes to be back inside the line
+LOOKING_GAP = 32.0  # m behind something standing from which it can see past it without leaving its lane
+ROLLING = 4.0  # m/s; any slower, and it might stop while it is over the line
+COVER = 3.0  # m, the length of something that can hide a person
+TOWN = 20.0  # m/s; where the limit is higher, nobody is expected to step out from behind a vehicle
+
+
+@inner
+def view_of_passing_lane(road: Road, me: Senses, tracks: Table, config: Config) -> float:
+    """How far nothing unknown can come from. Whatever is hidden behind a known vehicle has to get past that."""
+    if me.blind:
+        return 0.0
+    for row in range(me.tracks if me.sight_out < me.sight else 0):
+        track = tracks[row]
+        in_view = 0 < track.x < me.sight_out + 2 * track.sigma_x + track.half_x + 10.0
+        if in_view and track.vx < ONCOMING and blocks(me, track, lane_y(road, road.lanes), config):
+            return me.sight
+    return me.sight_out
+
+
+@inner
+def hides_the_road(me: Senses, leader: Track) -> bool:
+    """Whether it could not see past this even from the edge of its lane."""
+    return me.occludes and leader.y + leader.half_y > -0.5 * me.width - 0.15
+
+
+@inner
+def edge_out(road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene) -> None:
+    """Before a pass it moves over until it can see along the leader's side: over the line only while that is safe."""
+    scene.peek = 0.0
+    if not (me.occludes and scene.two_way and scene.leader != NOBODY):
+        return
+    leader = tracks[scene.leader]
+    slow = min(me.speed, leader.vx) < ROLLING
+    if not (mind.behaviour == PREPARE or (mind.behaviour == FOLLOW and slow and scene.marking_gap > 0)):
+        return
+    farthest = -0.5 * me.width - 0.08
+    seen = me.sight_out > RETREAT * (me.speed + sections[me.section].speed_limit)
+    open_road = scene.marking_gap > 2 * RETREAT * me.speed and scene.behind_out.has >= scene.behind_out.needs
+    if seen and open_road and not slow and _time_to_meeting(me, tracks) > 2 * RETREAT:
+        farthest = PEEK - 0.5 * me.width
+    scene.peek = max(0.0, min(leader.y + leader.half_y + 0.15, farthest) - lane_y(road, mind.home))
+
+
+@inner
+def _time_to_meeting(me: Senses, tracks: Table) -> float:
+    soonest = math.inf
+    for row in range(me.tracks):
+        track = tracks[row]
+        if track.y > 0 and track.x + track.half_x > -me.half_x and track.vx < me.speed:
+            soonest = min(soonest, (gap_to(me, track) - 2 * track.sigma_x) / (me.speed - track.vx))
+    return soonest
+
+
+@inner
+def speed_beside_cover(me: Senses, track: Track, y: float, limit: float) -> float:
+    """The speed at which to pass something, along offset y, if a person could step out from behind it."""
+    standing = abs(track.vx) < 0.1 and track.kind != PEDESTRIAN and 2 * track.half_x >= COVER
+    if not (me.occludes and standing and limit <= TOWN):
+        return math.inf
+    return 5.5 + 3.0 * max(0.0, abs(track.y - y) - track.half_y - 0.5 * me.width)
+
+
+@inner
+def slow_for_cover(
+    road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config
+) -> None:
+    # The plan of a pass has allowed for cover already, and must not be slowed further.
+    for row in range(me.tracks if me.occludes and mind.behaviour < PULL_OUT else 0):
+        track = tracks[row]
+        far_end = track.x + track.half_x - me.half_x
+        speed = speed_beside_cover(me, track, lane_y(road, mind.home), sections[me.section].speed_limit)
+        if far_end > 0 and speed < me.speed + 2.0 and not blocks(me, track, lane_y(road, mind.home), config):
+            # By its last stopping distance before the far end, where somebody would appear.
+            speed = math.sqrt(speed * speed + config.braking * max(0.0, far_end - 2.5 * speed))
+            scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
