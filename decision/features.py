@@ -22,7 +22,7 @@ PATIENCE = 60.0  # s; following for longer changes nothing more
 @inner
 def describe_chance(me: Senses, tracks: Table, mind: Mind, scene: Scene, features: Table) -> None:
     features[0] = me.speed
-    features[1] = scene.cruise_speed - scene.leader_speed
+    features[1] = scene.free_speed - scene.leader_speed
     features[2] = scene.leader_gap
     features[3] = 2 * tracks[scene.leader].half_x
     features[4] = min(mind.following_time, PATIENCE)
