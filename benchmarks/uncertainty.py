@@ -8,7 +8,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
 from overtaking import random_episode
 
 from passlane.decision.chart import GUARD_NUMBERS
@@ -30,24 +29,42 @@ def overtaking(seeds: range) -> bool:
     cases = list(two_way(seeds))
     totals: Counter[str] = Counter()
     faults = []
-    for ideal, real in zip(run_all(cases, load_setup()), run_all(cases, load_setup(sensors="realistic")), strict=True):
+    for ideal, real in zip(
+        run_all(cases, load_setup()), run_all(cases, load_setup(sensors="realistic")), strict=True
+    ):
         starts = [each for each in ideal.transitions if each.destination == "overtake.pull_out"]
-        in_sight = ideal.summary["overtakes"] and starts[-1].checks[GUARD_NUMBERS["sight_clear"], 1] <= CAMERA_RANGE
+        in_sight = (
+            ideal.summary["overtakes"] and starts[-1].checks[GUARD_NUMBERS["sight_clear"], 1] <= CAMERA_RANGE
+        )
         totals.update(in_sight=bool(in_sight), kept=bool(in_sight and real.summary["overtakes"]))
-        totals.update({name: real.summary[name] for name in ("distance", "collisions", "emergencies", "aborted_overtakes")})
+        totals.update(
+            {
+                name: real.summary[name]
+                for name in ("distance", "collisions", "emergencies", "aborted_overtakes")
+            }
+        )
         faults += [real.summary["seed"]] * real.summary["at_fault_collisions"]
     share, per_1000_km = totals["kept"] / totals["in_sight"], totals["emergencies"] / totals["distance"] * 1e6
     print(f"two-way, {len(seeds):,} episodes, {totals['distance'] / 1000:,.0f} km")
     print(f"  collisions {totals['collisions']}, at fault {len(faults)}", *faults[:9])
-    print(f"  made {share:.1%} of the {totals['in_sight']:,} ideal overtakes that need {CAMERA_RANGE:.0f} m or less")
-    print(f"  aborts {totals['aborted_overtakes']}; emergencies, all counted as needless, {per_1000_km:.2f} per 1,000 km")
+    print(
+        f"  made {share:.1%} of the {totals['in_sight']:,} ideal overtakes that need {CAMERA_RANGE:.0f} m or less"
+    )
+    print(
+        f"  aborts {totals['aborted_overtakes']}; emergencies, all counted as needless, {per_1000_km:.2f} per 1,000 km"
+    )
     return not faults and share >= 0.8 and per_1000_km < 1
 
 
 def urban(seeds: range, predictor: str = "switching") -> bool:
     setup = load_setup(sensors="realistic", config=Config(predictor=predictor))
-    summaries = [each.summary for each in run_all(consecutive(load_scenario("urban"), seeds.start, len(seeds)), setup)]
-    total = {name: sum(each[name] for each in summaries) for name in ("distance", "duration", "collisions", "emergencies")}
+    summaries = [
+        each.summary for each in run_all(consecutive(load_scenario("urban"), seeds.start, len(seeds)), setup)
+    ]
+    total = {
+        name: sum(each[name] for each in summaries)
+        for name in ("distance", "duration", "collisions", "emergencies")
+    }
     faults = [each["seed"] for each in summaries if each["at_fault_collisions"]]
     print(f"urban, {len(seeds):,} episodes, {total['distance'] / 1000:,.0f} km, yielding by {predictor}")
     print(f"  collisions {total['collisions']}, at fault {len(faults)}", *faults[:9])

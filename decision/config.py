@@ -55,7 +55,7 @@ class Config(Strict):
     stop_sign_wait: Seconds = _(1.0, "How long it stands at a stop sign.")
     crosswalk_patience: Seconds = _(5.0, "How long it waits for somebody who only stands at a crosswalk.")
 
-    predictor: str = _("switching", "What foresees who will cross. Any other [predictor](forecasting.md) is slower.")
+    predictor: str = _("switching", "What foresees who will cross. Any other predictor is slower.")
 
     want_probability: Share = _(0.5, "The driver wants to pass from this probability.")
     want_hysteresis: Share = _(0.15, "How far the probability must then fall for the wish to end.")

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from passlane.perception import load_predictor
+import passlane.perception
 from passlane.simulator.records import Table
 from passlane.simulator.state import PEDESTRIAN
 
@@ -15,7 +15,7 @@ REACH = 120.0  # m
 
 class Foresight:
     def __init__(self, predictor: str, size: int) -> None:
-        self.predictor = load_predictor(predictor)
+        self.predictor = passlane.perception.load_predictor(predictor)
         self.paths: list[dict[int, deque[tuple[float, float, float]]]] = [{} for _ in range(size)]
 
     def reset(self, worlds: Table) -> None:
@@ -29,9 +29,13 @@ class Foresight:
             seen["drift"] = 0.0
             rows = np.flatnonzero((seen["kind"] == PEDESTRIAN) & (seen["x"] > -10) & (seen["x"] < REACH))
             known, kept = self.paths[w], round(-PAST[0] / me["step"]) + 2
-            self.paths[w] = {serial: known.get(serial) or deque(maxlen=kept) for serial in seen["serial"][rows].tolist()}
+            self.paths[w] = {
+                serial: known.get(serial) or deque(maxlen=kept) for serial in seen["serial"][rows].tolist()
+            }
             if len(rows):
-                history = np.array([self._history(self.paths[w][each["serial"]], me, each) for each in seen[rows]])
+                history = np.array(
+                    [self._history(self.paths[w][each["serial"]], me, each) for each in seen[rows]]
+                )
                 future = self.predictor.predict(history, samples=1)[:, 0, AHEAD - 1]
                 seen["drift"][rows] = (future[:, 1] - history[:, -1, 1]) / (0.4 * AHEAD)
 
@@ -44,4 +48,6 @@ class Foresight:
         wanted = me["time"] + PAST
         before = np.minimum(0.0, wanted - times[0])
         velocity = track["vx"], track["vy"]
-        return np.column_stack([np.interp(wanted, times, c) + v * before for c, v in zip(coordinates, velocity, strict=True)])
+        return np.column_stack(
+            [np.interp(wanted, times, c) + v * before for c, v in zip(coordinates, velocity, strict=True)]
+        )

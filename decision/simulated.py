@@ -34,7 +34,7 @@ class SimulatedDriver:
 
 DRIVERS = {
     "cautious": SimulatedDriver(
-        5.0, 3.0, 1.8, Style(speed_share=0.92, time_gap=2.2, acceleration=1.2, braking=1.6)
+        6.5, 3.0, 1.8, Style(speed_share=0.92, time_gap=2.2, acceleration=1.2, braking=1.6)
     ),
     "normal": SimulatedDriver(3.6, 2.8, 1.45, Style()),
     "assertive": SimulatedDriver(0.8, 0.4, 0.7, Style(time_gap=1.0, acceleration=2.2, braking=2.6)),

@@ -152,6 +152,9 @@ def drives(title: str, pairs: list[Pair], figure: Figure) -> None:
                 pair.model["time"], pair.model[name], color=BLUE, linewidth=1.2, label="model (expected)"
             )
             axes.grid(alpha=0.2)
+            low, high = axes.get_ylim()
+            spare = max(0.0, 1.0 - (high - low)) / 2  # or a steady drive would show only its rounding
+            axes.set_ylim(low - spare, high + spare)
         column[0].set_title(printable(pair.title)[-36:])
         column[-1].set_xlabel("time (s)")
         expected = np.interp(time, pair.model["time"], pair.model["acceleration"], right=np.nan)

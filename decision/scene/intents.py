@@ -68,7 +68,15 @@ def _person_drift(road: Road, me: Senses, person: Track, belief: Belief) -> floa
     arrival = person.x / max(me.speed, 0.01) if person.x > 0 else math.inf
     belief.time = me.time
     belief.walk, belief.stand, belief.cross = update_modes(
-        belief.walk, belief.stand, belief.cross, person.vx, inwards * person.vy, kerb, arrival, person.sigma_vx, me.step
+        belief.walk,
+        belief.stand,
+        belief.cross,
+        person.vx,
+        inwards * person.vy,
+        kerb,
+        arrival,
+        person.sigma_vx,
+        me.step,
     )
     # A brisk step is believed at once, however unlikely it was.
     return person.vy if belief.cross > CROSSING or abs(person.vy) > STRIDING else 0.0

@@ -39,10 +39,11 @@ def read_map(road: Road, sections: Table, me: Senses, mind: Mind, scene: Scene, 
     section = sections[me.section]
     lead = 1 / max(config.speed_gain, 0.2)
     allowed = allowed_speed(section, me.s + lead * me.speed, 1)
-    allowed = min(allowed, stopping_speed(min(me.sight, me.sight_people) - 3.0, 0.85 * scene.max_braking, 1.0))
-    scene.cruise_speed = min(
-        allowed, me.top_speed, config.top_speed, config.speed_share * section.speed_limit
+    allowed = min(
+        allowed, stopping_speed(min(me.sight, me.sight_people) - 3.0, 0.85 * scene.max_braking, 1.0)
     )
+    scene.free_speed = min(allowed, me.top_speed)
+    scene.cruise_speed = min(scene.free_speed, config.top_speed, config.speed_share * section.speed_limit)
     if me.blind and not scene.astray:
         allowed = scene.cruise_speed = 0.0
     scene.pass_speed = min(allowed, scene.cruise_speed + PASS_BOOST)

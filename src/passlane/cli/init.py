@@ -68,6 +68,8 @@ def config_text() -> str:
         if quantity := next((each for each in field.metadata if isinstance(each, Quantity)), None):
             setting = f"{name}: {field.default:g} {quantity.unit}"
             lines.append(f"# {setting:32} # {field.description} From {quantity.low:g} to {quantity.high:g}.")
+        elif name != "version":
+            lines.append(f"# {f'{name}: {field.default}':32} # {field.description}")
         else:
             lines += [f"{name}: {field.default}  # {field.description}", ""]
     return "\n".join(lines) + "\n"
