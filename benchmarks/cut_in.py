@@ -32,7 +32,8 @@ vehicles:
   - {{name: car, lane: 2, s: $s, offset: $offset, speed: $other, length: {LENGTH}, width: {WIDTH},
      driver: scripted}}
 events:
-  - {{when: {{time: $start}}, actor: car, change_lane: {{to: 1, speed: $sideways, rate: {RATE}, signals: false}}}}
+  - {{when: {{time: $start}}, actor: car,
+     change_lane: {{to: 1, speed: $sideways, rate: {RATE}, signals: false}}}}
 """
 
 

@@ -47,12 +47,9 @@ def overtaking(seeds: range) -> bool:
     share, per_1000_km = totals["kept"] / totals["in_sight"], totals["emergencies"] / totals["distance"] * 1e6
     print(f"two-way, {len(seeds):,} episodes, {totals['distance'] / 1000:,.0f} km")
     print(f"  collisions {totals['collisions']}, at fault {len(faults)}", *faults[:9])
-    print(
-        f"  made {share:.1%} of the {totals['in_sight']:,} ideal overtakes that need {CAMERA_RANGE:.0f} m or less"
-    )
-    print(
-        f"  aborts {totals['aborted_overtakes']}; emergencies, all counted as needless, {per_1000_km:.2f} per 1,000 km"
-    )
+    print(f"  made {share:.1%} of the {totals['in_sight']:,} ideal overtakes within the camera's range")
+    print(f"  aborts {totals['aborted_overtakes']}")
+    print(f"  emergencies, all counted as needless: {per_1000_km:.2f} per 1,000 km")
     return not faults and share >= 0.8 and per_1000_km < 1
 
 

@@ -1,4 +1,4 @@
-"""Yielding by any predictor of perception.forecast. It runs in Python, so it is far slower than the default."""
+"""Yielding by any predictor of perception.forecast. It runs in Python, and so is slow."""
 
 from collections import deque
 

@@ -12,8 +12,7 @@ from passlane.simulator.state import PEDESTRIAN
 
 DRIFT = 0.09  # m/s sideways that shows a vehicle to be leaving its line
 SWINGING = 0.8  # m/s² sideways, which is more than keeping a lane takes
-STEPPING = 0.15  # m/s sideways that another predictor must foresee for a person to be crossing
-STRIDING = 0.5  # m/s
+STEPPING = 0.15  # m/s sideways that shows a person to be crossing
 CROSSING = 0.3  # the probability from which somebody is treated as crossing
 FORGOTTEN = 2.0  # s
 SIGNALLED_SPEED = 1.0  # m/s sideways that is expected of a vehicle which indicates
@@ -78,5 +77,5 @@ def _person_drift(road: Road, me: Senses, person: Track, belief: Belief) -> floa
         person.sigma_vx,
         me.step,
     )
-    # A brisk step is believed at once, however unlikely it was.
-    return person.vy if belief.cross > CROSSING or abs(person.vy) > STRIDING else 0.0
+    # A step that is plainly measured is believed at once, however unlikely it was.
+    return person.vy if belief.cross > CROSSING or abs(person.vy) > STEPPING + 2 * person.sigma_vx else 0.0

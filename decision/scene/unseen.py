@@ -22,7 +22,7 @@ TOWN = 20.0  # m/s; where the limit is higher, nobody is expected to step out fr
 
 @inner
 def view_of_passing_lane(road: Road, me: Senses, tracks: Table, config: Config) -> float:
-    """How far nothing unknown can come from. Whatever is hidden behind a known vehicle has to get past that."""
+    """How far nothing unknown can come from. What is hidden behind a known vehicle cannot get past it."""
     if me.blind:
         return 0.0
     for row in range(me.tracks if me.sight_out < me.sight else 0):
@@ -41,7 +41,7 @@ def hides_the_road(me: Senses, leader: Track) -> bool:
 
 @inner
 def edge_out(road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene) -> None:
-    """Before a pass it moves over until it can see along the leader's side: over the line only while that is safe."""
+    """Before a pass it moves over to see along the leader's side: over the line only while that is safe."""
     scene.peek = 0.0
     if not (me.occludes and scene.two_way and scene.leader != NOBODY):
         return
