@@ -23,7 +23,8 @@ transitions:
   - {source: [cruise, follow, stop, overtake.prepare], dest: yield, conditions: [person_ahead]}
   - {source: yield, dest: cruise, unless: [person_ahead]}
   - {source: [cruise, follow], dest: stop, conditions: [line_ahead]}
-  - {source: stop, dest: cruise, unless: [line_ahead]}
+  - {source: [cruise, follow], dest: stop, conditions: [sensor_failed]}
+  - {source: stop, dest: cruise, unless: [line_ahead, sensor_failed]}
 
   - {source: cruise, dest: follow, conditions: [leader_near]}
   - source: follow

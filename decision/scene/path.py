@@ -7,7 +7,7 @@ from passlane.decision.config import Config
 from passlane.decision.kinematics import REFLEX, braking_needed, gap_to, lane_y, stopping_speed, time_to_shift
 from passlane.decision.mind import PASS, PREPARE, PULL_OUT, RETURN, Mind, Scene
 from passlane.decision.scene.lanes import blocks, clearance, is_traffic
-from passlane.decision.scene.unseen import LOOKING_GAP, hides_the_road
+from passlane.decision.scene.unseen import LOOKING_GAP, hides_the_road, too_close_to_look
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.dynamics import BRAKE_LAG, DRIVE_LAG
 from passlane.simulator.jit import inner
@@ -226,7 +226,7 @@ def _heed_vehicle(
     if passable and hidden:  # it hangs back, where it can see past
         jam_gap = max(jam_gap, LOOKING_GAP - 3.0 * track.vx)
     time_gap = scene.time_gap
-    if mind.behaviour >= PREPARE and mind.behaviour <= PASS and not hidden:
+    if mind.behaviour >= PREPARE and mind.behaviour <= PASS and not (hidden and too_close_to_look(me, scene)):
         time_gap -= max(0.0, min(config.closing_up, config.time_gap - 2 * REFLEX))
     keep_behind(me, track, jam_gap, time_gap, needed, scene, config)
 
