@@ -126,7 +126,7 @@ class Scene(Record):
     oncoming_gap: float  # s until it meets the next oncoming vehicle
     oncoming_next: float  # s until it meets the first that it would not simply wait for, at today's speed
     sight: Gap
-    view: float  # m of the passing lane from which nothing unknown can come
+    in_view: float  # m of the passing lane from which nothing unknown can come
     peek: float  # m that it should move over, to see past the leader
     marking_gap: float  # m of road on which it may pass
     abort_cost: float  # m of oncoming lane that each way out uses up

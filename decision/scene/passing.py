@@ -29,7 +29,7 @@ def plan_pass(
     scene.oncoming_gap = scene.abort_spare = scene.abort_cost = scene.abort_speed = math.inf
     scene.oncoming_next, scene.planned_speed, scene.pass_cost = HORIZON, scene.pass_speed, 0.0
     scene.sight.has, scene.sight.needs = me.sight, 0.0
-    scene.view = view_of_passing_lane(road, me, tracks, config)
+    scene.in_view = view_of_passing_lane(road, me, tracks, config)
     scene.pass_time, scene.pass_distance = 0.0, LANE_CHANGE * me.speed
     target = _target(road, me, tracks, mind, config)
     fixture = target != NOBODY and (tracks[target].kind == PARKED or tracks[target].kind == OBSTACLE)
@@ -118,7 +118,7 @@ def _plan_in_oncoming_lane(
     exposed = min(1.0, config.commit_time / way.time) if way.passed <= 1 and way.time > 0 else 1.0
     commit_s = me.s + way.distance * (1 - exposed)
     sight_then = sight_at(sections[find_section(road, sections, commit_s, me.section)], commit_s)
-    scene.sight.has = min(scene.view, sight_then)
+    scene.sight.has = min(scene.in_view, sight_then)
     scene.sight.needs = exposed * (way.distance + limit * way.time) + (margin - 0.5) * (way.speed + limit)
 
     back = abort(road, me, tracks, mind, scene, config)

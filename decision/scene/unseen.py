@@ -42,7 +42,7 @@ def hides_the_road(me: Senses, leader: Track) -> bool:
 @inner
 def too_close_to_look(me: Senses, scene: Scene) -> bool:
     """It sees so little of the oncoming lane that it could not safely edge out to see more."""
-    return scene.view < 1.3 * RETREAT * (me.speed + scene.free_speed)
+    return scene.in_view < 1.3 * RETREAT * (me.speed + scene.free_speed)
 
 
 @inner
@@ -56,7 +56,7 @@ def edge_out(road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind,
     if not (mind.behaviour == PREPARE or (mind.behaviour == FOLLOW and slow and scene.marking_gap > 0)):
         return
     farthest = -0.5 * me.width - 0.08
-    seen = scene.view > RETREAT * (me.speed + sections[me.section].speed_limit)
+    seen = scene.in_view > RETREAT * (me.speed + sections[me.section].speed_limit)
     open_road = scene.marking_gap > 2 * RETREAT * me.speed and scene.behind_out.has >= scene.behind_out.needs
     if seen and open_road and not slow and _time_to_meeting(me, tracks) > 1.5 * RETREAT:
         farthest = PEEK - 0.5 * me.width
