@@ -50,8 +50,8 @@ def assess(
         survey_lanes(road, me, tracks[w], mind, scene, config)
         plan_pass(road, sections[w], me, tracks[w], mind, scene, config)
         scan_path(road, sections[w], me, tracks[w], mind, scene, config)
-        slow_for_cover(road, sections[w], me, tracks[w], mind, scene, config)
-        edge_out(road, sections[w], me, tracks[w], mind, scene)
+        slow_for_cover(road, me, tracks[w], mind, scene, config)
+        edge_out(road, me, tracks[w], mind, scene, config)
         _ask_driver(me, tracks[w], mind, scene, features[w], network, inputs)
         _watch_for_danger(me, mind, scene, config)
         holding = 0

@@ -85,6 +85,7 @@ class Scene(Record):
     intruding: bool  # part of it is in an oncoming lane
     two_way: bool  # the passing lane is an oncoming one
     passing_lanes: int  # lanes beyond its home lane
+    speed_limit: float  # m/s
     free_speed: float  # m/s that the road and the scenario allow, whatever the driver's style
     cruise_speed: float  # m/s
     pass_speed: float  # m/s

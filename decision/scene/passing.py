@@ -18,7 +18,7 @@ from passlane.simulator.state import NOBODY, OBSTACLE, PARKED, PEDESTRIAN
 
 SLOTTING = 5.0  # m/s faster than the leader, at which a short gap in a queue can still be taken
 CAUGHT = 30.0  # m of road that it would use to be one metre farther from a follower
-FASTER = 4.0  # m/s, the most by which an oncoming vehicle is taken to be faster than it seems
+SPEEDING = 1.05  # of the limit
 LANE_CHANGE = 4.0  # s
 
 
@@ -107,7 +107,7 @@ def _plan_in_oncoming_lane(
     config: Config,
 ) -> None:
     margin = config.abort_margin if scene.astray else config.oncoming_margin
-    limit = sections[me.section].speed_limit
+    limit = scene.speed_limit
     way, top = _choose_speed(road, sections, me, tracks, target, margin, mind, scene, config)
     scene.pass_time, scene.pass_distance, scene.planned_speed = way.time, way.distance, top
     scene.oncoming_gap = way.time + _spare(road, me, tracks, way, scene, config)
@@ -164,8 +164,7 @@ def _choose_speed(
         top = min(top, allowed_speed(sections[row], min(sections[row].end, me.s + way.distance), 1))
         row += 1
     if target != NOBODY:
-        limit = sections[me.section].speed_limit
-        top = min(top, speed_beside_cover(me, tracks[target], lane_y(road, road.lanes), limit))
+        top = min(top, speed_beside_cover(me, tracks[target], lane_y(road, road.lanes), scene.speed_limit))
     if top < scene.pass_speed:  # a curve, a lower limit or cover comes before the end
         way = finish(road, me, tracks, target, top, mind, scene, config)
     if target == NOBODY or tracks[target].vx + SLOTTING >= top:
@@ -197,7 +196,9 @@ def _spare(road: Road, me: Senses, tracks: Table, way: WayOut, scene: Scene, con
             # What is measured roughly is taken to be nearer and faster; less so once the pass is begun.
             doubt = 1.0 if scene.astray else 2.0
             gap = gap_to(me, track) - doubt * track.sigma_x
-            towards = -track.vx + trend(scene) * max(0.0, -track.ax) + min(doubt * track.sigma_vx, FASTER)
+            # A rough speed says less than the limit does, unless it is plainly above that.
+            plausible = max(SPEEDING * scene.speed_limit, -track.vx - track.sigma_vx)
+            towards = min(doubt * track.sigma_vx - track.vx, plausible) + trend(scene) * max(0.0, -track.ax)
             if way.speed + towards > 0.5:
                 spare = min(spare, (gap - way.distance - towards * way.time) / (way.speed + towards))
     return spare

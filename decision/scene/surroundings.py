@@ -42,7 +42,7 @@ def read_map(road: Road, sections: Table, me: Senses, mind: Mind, scene: Scene, 
     allowed = min(
         allowed, stopping_speed(min(me.sight, me.sight_people) - 3.0, 0.85 * scene.max_braking, 1.0)
     )
-    scene.free_speed = min(allowed, me.top_speed)
+    scene.speed_limit, scene.free_speed = section.speed_limit, min(allowed, me.top_speed)
     scene.cruise_speed = min(scene.free_speed, config.top_speed, config.speed_share * section.speed_limit)
     if me.blind and not scene.astray:
         allowed = scene.cruise_speed = 0.0

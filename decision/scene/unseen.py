@@ -46,7 +46,7 @@ def too_close_to_look(me: Senses, scene: Scene) -> bool:
 
 
 @inner
-def edge_out(road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene) -> None:
+def edge_out(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config) -> None:
     """Before a pass it moves over to see along the leader's side: over the line only while that is safe."""
     scene.peek = 0.0
     if not (me.occludes and scene.two_way and scene.leader != NOBODY):
@@ -56,9 +56,15 @@ def edge_out(road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind,
     if not (mind.behaviour == PREPARE or (mind.behaviour == FOLLOW and slow and scene.marking_gap > 0)):
         return
     farthest = -0.5 * me.width - 0.08
-    seen = scene.in_view > RETREAT * (me.speed + sections[me.section].speed_limit)
+    seen = scene.in_view > RETREAT * (me.speed + scene.speed_limit)
     open_road = scene.marking_gap > 2 * RETREAT * me.speed and scene.behind_out.has >= scene.behind_out.needs
-    if seen and open_road and not slow and _time_to_meeting(me, tracks) > 1.5 * RETREAT:
+    # Looking is no use if the pass would not do even with the whole road in view.
+    useful = (
+        scene.sight.needs <= me.sight
+        and scene.oncoming_gap > scene.pass_time
+        and scene.pass_time < config.pass_timeout
+    )
+    if useful and seen and open_road and not slow and _time_to_meeting(me, tracks) > 1.5 * RETREAT:
         farthest = PEEK - 0.5 * me.width
     scene.peek = max(0.0, min(leader.y + leader.half_y + 0.5, farthest) - lane_y(road, mind.home))
 
@@ -83,14 +89,12 @@ def speed_beside_cover(me: Senses, track: Track, y: float, limit: float) -> floa
 
 
 @inner
-def slow_for_cover(
-    road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config
-) -> None:
+def slow_for_cover(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config) -> None:
     # The plan of a pass has allowed for cover already, and must not be slowed further.
     for row in range(me.tracks if me.occludes and mind.behaviour < PULL_OUT else 0):
         track = tracks[row]
         far_end = track.x + track.half_x - me.half_x
-        speed = speed_beside_cover(me, track, lane_y(road, mind.home), sections[me.section].speed_limit)
+        speed = speed_beside_cover(me, track, lane_y(road, mind.home), scene.speed_limit)
         if far_end > 0 and speed < me.speed + 2.0 and not blocks(me, track, lane_y(road, mind.home), config):
             # By its last stopping distance before the far end, where somebody would appear.
             speed = math.sqrt(speed * speed + config.braking * max(0.0, far_end - 2.5 * speed))

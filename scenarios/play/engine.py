@@ -14,8 +14,8 @@ from passlane.scenarios.play.tick import advance
 from passlane.simulator.errors import InputError
 from passlane.simulator.records import Table, raw, table
 from passlane.simulator.road import Road, Section
-from passlane.simulator.sensors.conditions import Outage, Weather
-from passlane.simulator.state import ERROR, Actor, Contact, Control, World
+from passlane.simulator.sensors.conditions import MARKINGS, Outage, Weather
+from passlane.simulator.state import EPSILON, ERROR, Actor, Contact, Control, World
 
 if TYPE_CHECKING:
     from passlane.scenarios.play.sensing import Sensing
@@ -40,6 +40,7 @@ class Engine:
         self.plans: Any = np.empty(size, object)
         self.seeds = np.zeros(size, np.uint64)
         self.worlds["ended"] = ERROR  # nothing is loaded
+        self.faulty = False  # some scenario has had a sensor fail
         self.sensing: Sensing | None = None
         if sensors == "realistic":
             from passlane.scenarios.play import sensing
@@ -68,6 +69,10 @@ class Engine:
         advance(*scene, self.events, self.controls, *outputs, self.nearest, only_new)
         if self.sensing:
             self.sensing.sense((*scene, self.weather, self.outages, self.senses, self.tracks))
+        elif self.faulty:  # ideal sensors go on seeing, but the car is told of the failure all the same
+            since = self.worlds["time"][:, None] + EPSILON - self.outages["start"]
+            failed = (since >= 0) & (since < self.outages["extent"]) & (self.outages["lost"] != MARKINGS)
+            self.senses["blind"] = failed.any(axis=1)
 
     def name_of(self, world: int, serial: int) -> str:
         return self.plans[world].name_of(serial)
@@ -96,6 +101,7 @@ class Engine:
             _widen(self, "tracks", self.sensing.beliefs.shape[1])
             self.sensing.reset(rows)
         self.plans[rows] = plan
+        self.faulty |= len(plan.outages) > 0
         for blank in (self.scores, self.controls, self.senses, self.actors, self.outages):
             blank.view(np.uint8).reshape(len(blank), -1)[rows] = 0
         raw(self.worlds)[rows] = raw(plan.world)

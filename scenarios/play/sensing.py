@@ -83,6 +83,7 @@ def sense(
             ahead = max(behind, reach[CAMERA].vehicles)
             look_around(world, road, sections[w], actors[w], order[w], ahead, behind, rig, silhouettes)
             note_who_is_in_view(rig, silhouettes, last_in_view[w])
+            _forgive_the_unseen(actors[w], rig, silhouettes, last_in_view[w])
             localise(ego, elapsed, rig, fix)
             tracker.limit = sections[w, ego.section].speed_limit
             for scans_ago in range(WARM_UP if new else 0, -1, -1):
@@ -112,3 +113,11 @@ def _tell_of_itself(road: Road, sections: Table, rig: Rig, reach: Table, fix: Fi
     me.sight = min(me.sight, DEPENDABLE * vehicles)
     me.sight_out, me.sight_people = min(me.sight, rig.sight_out), min(me.sight, DEPENDABLE * people)
     me.blind, me.occludes = rig.lost & ~(1 << MARKINGS) != 0, True
+
+
+@inner
+def _forgive_the_unseen(actors: Table, rig: Rig, silhouettes: Table, last_in_view: Table) -> None:
+    """Fault runs from first sight, and there has been none of somebody who has so far been hidden."""
+    for number in range(rig.silhouettes):
+        if last_in_view[silhouettes[number].row] == 0:
+            actors[silhouettes[number].row].sighting.noted = False
