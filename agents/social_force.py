@@ -10,7 +10,7 @@ from passlane.simulator.state import PEDESTRIAN, Actor, World
 
 
 class Forces(NamedTuple):
-    """The constants that are calibrated on recorded people."""
+    """The constants that benchmarks/pedestrians.py calibrates on recorded people."""
 
     relaxation: float  # s to reach the wanted velocity
     repulsion: float  # m/s² at contact
@@ -18,7 +18,7 @@ class Forces(NamedTuple):
     sidestep: float  # m/s² for each m/s of closing speed
 
 
-FORCES = Forces(relaxation=0.5, repulsion=3.0, reach=0.35, sidestep=0.8)
+FORCES = Forces(relaxation=0.3, repulsion=3.78, reach=0.122, sidestep=0.368)
 BERTH = 0.9  # m at which people go round a vehicle
 COHESION = 0.5  # m/s² towards a companion who is more than TOGETHER away
 TOGETHER = 1.5  # m
@@ -63,7 +63,9 @@ def step_towards(
     vs, vd = person.vs + force_s * world.step, person.vd + force_d * world.step
     room = beyond_kerb(road, person.d + vd * world.step)
     if not crossing and room < min(KERBSIDE, beyond_kerb(road, person.d)):
-        vd = 0.0 if room < KERB_ROOM else clamp(vd, -EDGING, EDGING)
+        vd = clamp(vd, -EDGING, EDGING)
+        if beyond_kerb(road, person.d + vd * world.step) < KERB_ROOM:
+            vd = 0.0
     speed = math.hypot(vs, vd)
     scale = min(1.0, 1.3 * person.walk.pace / max(speed, 1e-9))
     person.vs, person.vd, person.speed = vs * scale, vd * scale, speed * scale

@@ -26,7 +26,8 @@ from passlane.simulator.state import CAR, PEDESTRIAN, SIZES, Actor, World
 
 # Frames a second, frames in a step of about 0.1 s, and the vehicles' size: a golf cart's is assumed.
 SETS = {"vci_citr": (29.97, 3, (2.4, 1.2)), "vci_dut": (23.98, 2, SIZES[CAR])}
-RANGES = {"relaxation": (0.2, 2.0), "repulsion": (0.1, 10.0), "reach": (0.1, 1.5), "sidestep": (0.02, 2.0)}
+# A quicker relaxation would have people start off at over 5 m/s².
+RANGES = {"relaxation": (0.3, 2.0), "repulsion": (0.1, 10.0), "reach": (0.1, 1.5), "sidestep": (0.02, 2.0)}
 SHORTEST = 2.0  # s of track
 ASIDE = 1000.0  # m from the simulator's road, whose kerb these squares do not have
 TOUCHING = 0.3  # m between centres
@@ -112,7 +113,8 @@ def main() -> None:
     }
     walkers = {"straight to the goal": None, "simulated": FORCES}
     if "--calibrate" in sys.argv:
-        fitted = least(lambda trial: outcomes(clips["vci_citr"], Forces(**trial))[:, 0].mean(), RANGES)
+        # A touch costs as much as a metre's error, or the fit would let people walk through each other.
+        fitted = least(lambda trial: outcomes(clips["vci_citr"], Forces(**trial)).mean(axis=0).sum(), RANGES)
         walkers["calibrated now"] = Forces(**fitted)
         print(walkers["calibrated now"])
     rows = []
