@@ -62,8 +62,8 @@ def _draw(axes: Axes, example: Example, predictor: Predictor, samples: int) -> f
         axes.plot(*other.T, "-o", color="0.7", lw=1, ms=3, markevery=[-1], label="others, as seen")
     for path in predictor.predict(history, samples)[example.person]:
         axes.plot(*np.vstack([now, path]).T, color="C0", alpha=0.25, lw=0.8, label="samples")
-    axes.plot(*np.vstack([now, guess]).T, ".-", color="C0", lw=1.8, label="best guess")
-    axes.plot(*window[SEEN - 1 :].T, ".-", color="C1", lw=1.8, label="what they did")
+    axes.plot(*np.vstack([now, guess]).T, ".-", color="C0", lw=1.2, ms=4, zorder=3, label="best guess")
+    axes.plot(*window[SEEN - 1 :].T, "o-", color="C1", lw=2.5, ms=4.5, label="what they did")
     axes.plot(*window[:SEEN].T, ".-", color="0.1", lw=1.8, label="seen")
     shown = np.vstack([window, guess])
     (x, y), half = (shown.min(axis=0) + shown.max(axis=0)) / 2, np.ptp(shown, axis=0).max() / 2 + 1.5

@@ -13,6 +13,7 @@ WINDOW = SEEN + PREDICTED
 FOLDS = ("eth", "hotel", "univ", "zara1", "zara2")
 SPRINT = 12.0  # m/s; in a timed file, somebody who moves faster has been put somewhere else
 FASTEST_CROWD = 6.0  # m/s that the median person cannot exceed
+CREEPING = 0.45  # m/s; a crowd that moves, but never this fast, was filmed at more frames a second
 LONGEST_GAP = 1.0  # s without a row that resampling will bridge
 MAX_WINDOWS = 5_000_000
 
@@ -33,14 +34,21 @@ def cut_windows(positions: Positions) -> list[Table]:
     if not same.any():
         return []
     values, counts = np.unique(gaps[same], return_counts=True)
-    follows = same & np.isclose(gaps, 1 if positions.rate else values[counts.argmax()], rtol=0.01)
+    spacing = 1 if positions.rate else values[counts.argmax()]
+    follows = same & np.isclose(gaps, spacing, rtol=0.01)
     breaks = np.r_[0, np.cumsum(~follows)]
     starts = np.flatnonzero(breaks[WINDOW - 1 :] == breaks[: 1 - WINDOW])
     if not len(starts):
         return []
     if len(starts) > MAX_WINDOWS:
         raise InputError(f"{positions.source}: it is over the limit of {MAX_WINDOWS:,} windows")
-    _check_pace(positions.source, np.hypot(*np.diff(places, axis=0)[follows].T) / STEP)
+    speeds = np.hypot(*np.diff(places, axis=0)[follows].T) / STEP
+    _check_pace(positions.source, speeds)
+    if not positions.rate and spacing <= 1 and 0 < (brisk := np.percentile(speeds, 95)) < CREEPING:
+        raise InputError(
+            f"{positions.source}: if its frames are {STEP} s apart, hardly anybody passes {brisk:.2f} m/s;"
+            " give the frames a second with --fps"
+        )
     starts = starts[np.argsort(moments[starts], kind="stable")]
     windows = places[starts[:, None] + np.arange(WINDOW)]
     return np.split(windows, np.flatnonzero(np.diff(moments[starts])) + 1)

@@ -17,16 +17,18 @@ if TYPE_CHECKING:
     from passlane.forecasting.scoring import Groups, Scored
 
 ACTIONS = {"score": "score", "evaluate": "score", "eval": "score", "train": "train", "plot": "plot"}
+IN_EVERY_FOLD = ("crowds_zara03", "uni_examples")  # ETH/UCY files that are only trained on
 PICTURES = (".png", ".svg", ".pdf", ".jpg")
 
 
 def forecast(
     words: Annotated[
-        list[str],
+        list[str] | None,
         Argument(
             metavar="[score|plot|train] PATH...", help="ETH/UCY-style files, traces, or folders of them."
         ),
-    ],
+    ] = None,
+    data: Annotated[list[str] | None, Option(metavar="PATH", help="The same as a PATH.")] = None,
     model: Annotated[
         list[str] | None,
         Option(
@@ -57,12 +59,15 @@ def forecast(
     from passlane.forecasting.scoring import read_groups
     from passlane.perception.forecast.predictors import NAMES, fold_name, is_file, predictor_name
 
+    if not (words := [*(words or ()), *(data or ())]):
+        raise InputError("give some files or folders: passlane forecast [score|plot|train] PATH...")
     # A lone `train` is a folder of that name, if there is one.
     named = words[0] in ACTIONS and (len(words) > 1 or not Path(words[0]).exists())
     action = "train" if train else ACTIONS[words[0]] if named else "score"
-    paths = [Path(word) for word in words[named:]]
+    bare = [word for word in words[named:] if word.replace("_", "-") in NAMES and not Path(word).exists()]
+    paths, model = [Path(word) for word in words[named:] if word not in bare], [*bare, *(model or ())]
     if not paths:
-        raise InputError(f"give the files or folders to {action}: passlane forecast {words[0]} PATH...")
+        raise InputError(f"give the files or folders to {action}: passlane forecast {action} PATH...")
     if fps is not None and not 0.1 <= fps <= 1e6:
         raise InputError(f"--fps must be from 0.1 to 1,000,000, not {fps:g}")
     asked = [name for each in model or ["best"] for name in ([each] if is_file(each) else each.split(","))]
@@ -87,7 +92,8 @@ def forecast(
         models = [str(out), "constant-velocity"]
     else:
         groups = read_groups(paths, fold, fps)
-        _warn_of_seen(groups, fold)
+        if not all(map(is_file, models)):
+            _warn_of_seen(groups, fold)
     if groups:
         _report(models, groups, fold, samples, plot, as_json)
     if action == "train" and not as_json:
@@ -103,7 +109,9 @@ def _unused(path: Path) -> Path:
 def _warn_of_seen(groups: "Groups", fold: str | None) -> None:
     for recordings in groups.values():
         if seen := [each for each in recordings if fold and each.fold not in (None, fold)]:
-            say(f"WARNING: fold '{fold}' was trained on {seen[0].path}; leave out --fold.", sys.stderr)
+            say(f"WARNING: fold '{fold}' has seen the scene of {seen[0].path}; leave out --fold.", sys.stderr)
+        if seen := [each for each in recordings if each.path.name.lower().startswith(IN_EVERY_FOLD)]:
+            say(f"WARNING: all shipped predictors have seen the scene of {seen[0].path}.", sys.stderr)
 
 
 def _train(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from passlane.forecasting.recordings import Recording, read_recordings, splits
+from passlane.forecasting.recordings import Recording, read_recordings, splits, track_files
 from passlane.perception.forecast.shallow.constants import write_constants
 from passlane.perception.forecast.shallow.models import MODELS, fit
 from passlane.perception.forecast.windows import WINDOW
@@ -25,7 +25,10 @@ def read_material(
             raise InputError(
                 f"{path}: each split trains on the others' test scenes; choose one with --fold ({names})"
             )
-        training.append(folders[0] / "train" if folders else path)
+        root = folders[0] / "train" if folders else path
+        if tests := [file for file in track_files(root) if "test" in file.relative_to(root).parts[:-1]]:
+            raise InputError(f"{tests[0]}: this is a test file; train on the folder that holds its `test`")
+        training.append(root)
         validation += [folder / "val" for folder in folders if (folder / "val").is_dir()]
     recordings = read_recordings(training, rate)
     if fold and (seen := [each.path for each in recordings if each.fold == fold]):
