@@ -144,6 +144,7 @@ def test_files_as_people_save_them_score_alike(saved, cli, tmp_path):
         ([*PAIR[:2], (20, 1, 0)], "line 3: 3 columns"),
         ([*PAIR, (0, 1, 7, 7)], "line 43: line 1 puts the same person"),
         ([(frame // 10, person, x / 12, y / 12) for frame, person, x, y in PAIR], "--fps"),
+        ([("#DIV/0!", 1, 0, 0), *PAIR], "line 1: '#DIV/0!' is not"),
         (PAIR[:10], "no pedestrian is tracked for 20 steps"),
         ([(frame, person, 100 * x, 100 * y) for frame, person, x, y in PAIR], "must be in metres"),
     ],

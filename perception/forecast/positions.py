@@ -34,9 +34,9 @@ def read_positions(path: str | Path, rate: float | None = None) -> Positions:
     for number, line in enumerate(lines, 1):
         cells = _cells(line)
         row = [_number(cell) for cell in cells]
-        # One word among a row's worth of numbers is a spoilt row.
-        is_title = not rows and sum(map(math.isnan, row)) > (len(row) in LAYOUTS)
-        if not cells or cells[0].startswith("#") or is_title:
+        words = sum(map(math.isnan, row))
+        is_text = words > 0 and (words > 2 or len(row) - words < 3)  # and not a spoilt row of numbers
+        if not cells or cells[0] == "#" or (is_text and (not rows or cells[0].startswith("#"))):
             continue
         if len(row) != len(rows[0]) if rows else len(row) not in LAYOUTS:
             wanted = f"{len(rows[0])}, as above" if rows else "4 (frame, person, x, y), or a header"

@@ -57,14 +57,18 @@ def forecast(
 ) -> None:
     """Score, plot and train predictors of where pedestrians will walk."""
     from passlane.forecasting.scoring import read_groups
-    from passlane.perception.forecast.predictors import NAMES, fold_name, is_file, predictor_name
+    from passlane.perception.forecast.predictors import ALIASES, NAMES, fold_name, is_file, predictor_name
 
     if not (words := [*(words or ()), *(data or ())]):
         raise InputError("give some files or folders: passlane forecast [score|plot|train] PATH...")
     # A lone `train` is a folder of that name, if there is one.
     named = words[0] in ACTIONS and (len(words) > 1 or not Path(words[0]).exists())
     action = "train" if train else ACTIONS[words[0]] if named else "score"
-    bare = [word for word in words[named:] if word.replace("_", "-") in NAMES and not Path(word).exists()]
+    bare = [
+        word
+        for word in words[named:]
+        if word.replace("_", "-") in (*NAMES, *ALIASES) and not Path(word).exists()
+    ]
     paths, model = [Path(word) for word in words[named:] if word not in bare], [*bare, *(model or ())]
     if not paths:
         raise InputError(f"give the files or folders to {action}: passlane forecast {action} PATH...")

@@ -113,7 +113,7 @@ def _from_sheet(sheet: Sheet, rate: float | None) -> Positions:
     found = {role: sheet.find(*names) for role, names in COLUMNS.items()}
     if missing := [role for role in COLUMNS if not found[role]]:
         raise InputError(
-            f"{sheet.source}: no column for the {missing[0]}; name one {' or '.join(COLUMNS[missing[0]])}"
+            f"{sheet.source}: no column for the {missing[0]}; name one {' or '.join(COLUMNS[missing[0]][:4])}"
         )
     moment, person, x, y = map(str, found.values())
     kind = sheet.find("kind", "label")
