@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
+from alarms import alarms
 from overtaking import random_episode
 
 from passlane.decision.chart import GUARD_NUMBERS
@@ -71,7 +72,10 @@ def urban(seeds: range, predictor: str = "switching") -> bool:
 
 def main(episodes: int = 2000, first: int = 0) -> bool:
     seeds = range(first, first + episodes)
-    return all([overtaking(seeds), urban(seeds)])
+    met = [overtaking(seeds), urban(seeds), alarms(seeds[: len(seeds) // 4])]
+    for predictor in ("switching", "constant_velocity"):
+        urban(seeds[: len(seeds) // 10], predictor)
+    return all(met)
 
 
 if __name__ == "__main__":

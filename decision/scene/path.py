@@ -139,11 +139,8 @@ def _heed_person(
         speed = 3.0 + 4.0 * aside if off_road < 0 else 12.0 + 5.0 * aside
         speed = math.sqrt(speed * speed + config.braking * max(0.0, gap - me.speed))
         scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
-    if (
-        off_road < 2 * PAVEMENT
-        and abs(person.vx) < 0.6
-        and (yields or (off_road > 0 and person.vy * (person.y - low_y) < 0.2))
-    ):
+    leaving = person.vy * (person.y - low_y) >= 0.2
+    if off_road < 2 * PAVEMENT and (yields or (off_road > 0 and not leaving)):
         _yield_at_crosswalk(sections, me, person, yields, mind, scene, config)
 
 
@@ -164,6 +161,8 @@ def _yield_at_crosswalk(
         row = sections[row].forward.control
     if row == NOBODY or not sections[row].crosswalk or sections[row].s > me.s + person.x + CROSSWALK_WIDTH:
         return
+    if abs(person.vx) > 0.6 and person.vx * (sections[row].s - me.s - person.x) < 0:
+        return  # they have walked on past it
     gap = sections[row].s - sections[row].setback - me.s - me.half_x
     if gap < 2 * PERSON_GAP and mind.standing_time > config.crosswalk_patience and not crossing:
         mind.served = max(mind.served, row)

@@ -39,9 +39,9 @@ def read_map(road: Road, sections: Table, me: Senses, mind: Mind, scene: Scene, 
     section = sections[me.section]
     lead = 1 / max(config.speed_gain, 0.2)
     allowed = allowed_speed(section, me.s + lead * me.speed, 1)
-    allowed = min(
-        allowed, stopping_speed(min(me.sight, me.sight_people) - 3.0, 0.85 * scene.max_braking, 1.0)
-    )
+    allowed = min(allowed, stopping_speed(me.sight - 3.0, 0.85 * scene.max_braking, 1.0))
+    # People are seen less far than vehicles, and for one who is lying there it would brake its hardest.
+    allowed = min(allowed, stopping_speed(me.sight_people - 3.0, 0.9 * road.grip, 0.6))
     scene.speed_limit, scene.free_speed = section.speed_limit, min(allowed, me.top_speed)
     scene.cruise_speed = min(scene.free_speed, config.top_speed, config.speed_share * section.speed_limit)
     if me.blind and not scene.astray:
