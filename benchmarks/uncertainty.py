@@ -73,7 +73,7 @@ def urban(seeds: range, predictor: str = "switching") -> bool:
 def main(episodes: int = 2000, first: int = 0) -> bool:
     seeds = range(first, first + episodes)
     met = [overtaking(seeds), urban(seeds), alarms(seeds[: len(seeds) // 4])]
-    for predictor in ("switching", "constant_velocity"):
+    for predictor in ("switching", "constant-velocity"):
         urban(seeds[: len(seeds) // 10], predictor)
     return all(met)
 
