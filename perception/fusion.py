@@ -5,7 +5,7 @@ import math
 from passlane.perception.motion import Motion, begin, measure_position, measure_speed, predict
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Record, Table
-from passlane.simulator.sensors.conditions import CAMERA
+from passlane.simulator.sensors.conditions import CAMERA, LIDAR
 from passlane.simulator.sensors.detections import Detection
 from passlane.simulator.sensors.devices import Device, noise_at
 from passlane.simulator.state import CYCLIST, NOBODY, OBSTACLE, PARKED, PEDESTRIAN
@@ -13,7 +13,12 @@ from passlane.simulator.state import CYCLIST, NOBODY, OBSTACLE, PARKED, PEDESTRI
 GATE = 22.0  # squared standard deviations within which a detection may belong to a belief
 SLACK_S, SLACK_D, SLACK_RATE = 0.6, 0.2, 3.0  # m, m and m/s added to those deviations, for manoeuvres
 UNPROVEN = 5.0  # what a match costs more if the belief is not confirmed
-CORROBORATED = 5.0  # and less, if another sensor has just seen it
+TAILS = 6  # degrees of freedom of the errors by which matches are ranked
+CORROBORATED = 3.0  # and less, if another sensor has just seen it
+STRIDE = 0.3  # m; a person who seems to move farther in one scan has been mixed up with another
+LEAP = 0.5  # m, and
+LEAP_RATE = 2.5  # m/s from what is expected, that a sensor must report twice to be believed
+PINNED = 0.35  # s after a lidar return in which the coarser sensors cannot overrule it
 FADING = 2.5  # s in which an acceleration is expected to die away
 FADING_ASIDE = 1.0  # s
 
@@ -25,8 +30,12 @@ class Belief(Record):
     half_d: float  # m
     age: float  # s
     unseen: float  # s
-    missed: int  # scans in a row in which it should have been seen
+    unpinned: float  # s since the lidar saw it
+    missed: float  # scans in a row in which it should have been seen
     hits: int
+    founder: int  # the sensor that first saw it
+    repeated: bool  # that one has seen it again
+    doubted: int  # a bit for each sensor whose last detection of it was not believed
     kind: int
     facing: int
     signal: int
@@ -62,6 +71,7 @@ def age_beliefs(tracker: Tracker, beliefs: Table, elapsed: float) -> None:
             along.v = along.a = 0.0
         belief.age += elapsed
         belief.unseen += elapsed
+        belief.unpinned += elapsed
 
 
 @inner
@@ -84,10 +94,8 @@ def fuse(
             suitor = ousted
     for row in range(tracker.beliefs):
         belief = beliefs[row]
-        if belief.claim != NOBODY:
-            _absorb(tracker, belief, device, detections[belief.claim])
-            if sensor == CAMERA:
-                belief.signal = detections[belief.claim].signal
+        if belief.claim != NOBODY and _is_credible(tracker, belief, sensor, device, detections[belief.claim]):
+            _absorb(tracker, belief, sensor, device, detections[belief.claim])
 
 
 @inner
@@ -122,7 +130,10 @@ def _best_match(
                 along.vv + SLACK_RATE**2
             )
         if cost < GATE:
-            cost += math.log(spread_s * spread_d) + UNPROVEN * (belief.serial == 0)
+            # The slack lets it in, but among neighbours the exact fit decides.
+            exact_s, exact_d = along.pp + noise_s, across.pp + noise_d
+            misfit = 1 + (off_s / exact_s + off_d / exact_d) / TAILS
+            cost += math.log(exact_s * exact_d * misfit**TAILS) + UNPROVEN * (belief.serial == 0)
             cost -= CORROBORATED * (belief.unseen == 0)
             if cost < min(least, belief.cost):
                 best, least = row, cost
@@ -146,19 +157,46 @@ def _suspect(tracker: Tracker, beliefs: Table, seen: Detection, number: int) -> 
     begin(belief.along, tracker.s + seen.s, seen.facing * speed, sigma, sigma_a)
     begin(belief.across, tracker.d + seen.d, 0.0, sigma_aside, 0.3 * sigma_a)
     belief.kind, belief.facing, belief.claim = seen.kind, seen.facing, number
-    belief.age, belief.drifting = 0.0, False
-    belief.hits = belief.serial = belief.signal = 0
+    belief.age, belief.unseen, belief.unpinned, belief.drifting = 0.0, 0.0, math.inf, False
+    belief.hits = belief.serial = belief.signal = belief.doubted = 0
 
 
 @inner
-def _absorb(tracker: Tracker, belief: Belief, device: Device, seen: Detection) -> None:
+def _is_credible(tracker: Tracker, belief: Belief, sensor: int, device: Device, seen: Detection) -> bool:
+    """A false alarm that happens to fall near a belief must not drag it away."""
+    along, across = belief.along, belief.across
     noise_s, noise_d = _noise(tracker, belief, device)
-    measure_position(belief.along, tracker.s + seen.s, noise_s, device.latency)
-    measure_position(belief.across, tracker.d + seen.d, noise_d, device.latency)
+    off_s = tracker.s + seen.s - along.p + device.latency * along.v
+    off_d = tracker.d + seen.d - across.p + device.latency * across.v
+    odd = off_s * off_s > LEAP * LEAP + GATE * noise_s or off_d * off_d > STRIDE * STRIDE + GATE * noise_d
+    odd |= device.rate > 0 and abs(seen.rate - along.v * seen.along - across.v * seen.across) > LEAP_RATE
+    # A new belief's speed is a guess, so where it turns up next says nothing against it.
+    odd &= belief.hits > 0 and (belief.serial != 0 or device.rate > 0)
+    bit = 1 << sensor
+    credible = not odd or belief.doubted & bit != 0
+    belief.doubted = belief.doubted | bit if odd else belief.doubted & ~bit
+    return credible
+
+
+@inner
+def _absorb(tracker: Tracker, belief: Belief, sensor: int, device: Device, seen: Detection) -> None:
+    noise_s, noise_d = _noise(tracker, belief, device)
+    person, trusted = belief.kind == PEDESTRIAN, sensor == LIDAR or belief.unpinned > PINNED
+    stride = math.inf if not person else STRIDE if sensor == LIDAR and belief.unseen < 0.25 else 0.0
+    measure_position(belief.along, tracker.s + seen.s, noise_s, device.latency, stride, trusted)
+    measure_position(belief.across, tracker.d + seen.d, noise_d, device.latency, stride, trusted)
     if device.rate > 0 and abs(seen.along) > 0.5:
         speed = (seen.rate - seen.across * belief.across.v) / seen.along
         variance = (device.rate**2 + seen.across**2 * belief.across.vv) / seen.along**2
-        measure_speed(belief.along, speed, variance, device.latency)
+        measure_speed(belief.along, speed, variance, device.latency, trusted or not person)
     belief.half_s, belief.half_d = seen.half_s, seen.half_d
-    belief.unseen, belief.missed = 0.0, 0
+    belief.unseen, belief.missed = 0.0, 0.0
+    if belief.hits == 0:
+        belief.founder, belief.repeated = sensor, False
+    elif sensor == belief.founder:
+        belief.repeated = True
     belief.hits += 1
+    if sensor == LIDAR:
+        belief.unpinned = 0.0
+    elif sensor == CAMERA:
+        belief.signal = seen.signal

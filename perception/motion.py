@@ -1,10 +1,14 @@
 """A Kalman filter for motion along one axis. It is calm until a measurement surprises it."""
 
+import math
+
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Record
 
-SURPRISE = 3.8  # standard deviations
+SURPRISE = 4.4  # standard deviations
+SHARP = 0.1  # m², the variance of a position that is exact enough to show a manoeuvre
 ONSET = 0.15  # s for which a manoeuvre is taken to have shown in the speed, once it shows in the position
+JUMPED = 1.0  # m/s of doubt that a jump adds to the speed
 SUDDEN = 5.0  # m/s², the most acceleration that one surprise is put down to
 
 
@@ -40,20 +44,37 @@ def predict(m: Motion, t: float, kept: float, wander_v: float, wander_a: float) 
 
 
 @inner
-def measure_position(m: Motion, p: float, variance: float, age: float) -> None:
-    """Take in where it was `age` seconds ago."""
+def measure_position(m: Motion, p: float, variance: float, age: float, stride: float, trusted: bool) -> None:
+    """Take in where it was `age` seconds ago.
+
+    A surprise is a manoeuvre if it is within `stride`, and else a jump, which says nothing of the speed.
+    From a source that is not trusted it is ignored.
+    """
     error = p - m.p + age * (m.v - 0.5 * age * m.a)
-    if error * error > SURPRISE * SURPRISE * (m.pp + variance) and variance < 0.25:
-        _loosen(m, abs(error), abs(error) / ONSET, abs(error) / (2 * ONSET * ONSET))
+    if error * error > SURPRISE * SURPRISE * (m.pp + variance):
+        if not trusted:
+            return
+        if variance < SHARP and abs(error) < stride:
+            _loosen(m, abs(error), abs(error) / ONSET, abs(error) / (2 * ONSET * ONSET))
+        elif variance < SHARP:
+            m.pp, m.vv = m.pp + 10 * error * error, m.vv + JUMPED * JUMPED
     _correct(m, error, variance, 1.0, -age, 0.5 * age * age)
 
 
 @inner
-def measure_speed(m: Motion, v: float, variance: float, age: float) -> None:
+def measure_speed(m: Motion, v: float, variance: float, age: float, trusted: bool) -> None:
     error = v - m.v + age * m.a
     if error * error > SURPRISE * SURPRISE * (m.vv + variance):
+        if not trusted:
+            return
         _loosen(m, 0.5 * ONSET * abs(error), 1.3 * abs(error), 1.5 * abs(error) / ONSET)
     _correct(m, error, variance, 0.0, 1.0, -age)
+
+
+@inner
+def lean(m: Motion, way: float) -> None:
+    """Take in that it is not where it was expected, but may be somewhere to that side."""
+    _correct(m, way * math.sqrt(m.pp), 3 * m.pp, 1.0, 0.0, 0.0)
 
 
 @inner

@@ -3,6 +3,7 @@
 import math
 
 from passlane.perception.fusion import Belief, Tracker
+from passlane.perception.motion import lean
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -12,8 +13,10 @@ from passlane.simulator.sensors.devices import Rig
 from passlane.simulator.sensors.sightlines import HEIGHTS, is_hidden
 from passlane.simulator.state import PEDESTRIAN, World
 
-PROOF = 4  # detections, from two scans or more, that confirm a belief
+PROOF = 4  # detections that confirm a belief
+TRIAL = 0.25  # s within which the sensor that began it must see it again
 PATIENCE = 5  # scans in plain view that may miss a confirmed belief
+HALF_SEEN = 0.25  # of a miss, when its likeliest place is in view and empty
 MEMORY = 4.0  # s for which something hidden is carried on
 MEMORY_ONCOMING = 25.0  # s
 SIGNIFICANT = 3.0  # standard deviations from which a speed or an acceleration is reported
@@ -29,12 +32,14 @@ def review(
     kept = 0
     for row in range(tracker.beliefs):
         belief = beliefs[row]
+        if not belief.repeated and belief.age > TRIAL:
+            continue
         if belief.unseen > 0:
             if belief.serial == 0 or not _may_be_hidden(world, road, sections, rig, silhouettes, belief):
                 belief.missed += 1
             if belief.missed >= (PATIENCE if belief.serial else 2) or _is_displaced(tracker, beliefs, row):
                 continue
-        elif belief.serial == 0 and belief.hits >= PROOF:
+        elif belief.serial == 0 and belief.hits >= PROOF and belief.repeated:
             tracker.serials += 1
             belief.serial = tracker.serials
         place = kept
@@ -53,15 +58,19 @@ def review(
 def _may_be_hidden(
     world: World, road: Road, sections: Table, rig: Rig, silhouettes: Table, belief: Belief
 ) -> bool:
-    """An oncoming vehicle is kept for as long as any place where it may be is hidden."""
+    """An oncoming vehicle is kept for as long as any place where it may be is hidden, and moved there."""
     oncoming = belief.facing < 0
     doubt = 2 * math.sqrt(belief.along.pp) if oncoming else 0.0
     if belief.unseen > (MEMORY_ONCOMING if oncoming and belief.along.p + doubt > rig.s else MEMORY):
         return False
-    for way in range(1, -2, -1) if oncoming else range(1, 0, -1):
+    for number in range(3 if oncoming else 1):
+        way = (0.0, 1.0, -1.0)[number]
         s = belief.along.p + way * doubt
         section = sections[find_section(road, sections, s, rig.section)]
         if is_hidden(world, section, rig, silhouettes, s, belief.across.p, HEIGHTS[belief.kind]):
+            if way != 0 and belief.unseen > 0.5 * SETTLED:
+                lean(belief.along, way)
+                belief.missed += HALF_SEEN
             return True
     return False
 
