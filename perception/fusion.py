@@ -35,7 +35,7 @@ class Belief(Record):
     hits: int
     founder: int  # the sensor that first saw it
     repeated: bool  # that one has seen it again
-    doubted: int  # a bit for each sensor whose last detection of it was not believed
+    doubted: int  # a bit for each sensor whose detection in the last scan was not believed
     kind: int
     facing: int
     signal: int
@@ -94,7 +94,9 @@ def fuse(
             suitor = ousted
     for row in range(tracker.beliefs):
         belief = beliefs[row]
-        if belief.claim != NOBODY and _is_credible(tracker, belief, sensor, device, detections[belief.claim]):
+        if belief.claim == NOBODY:
+            belief.doubted &= ~(1 << sensor)
+        elif _is_credible(tracker, belief, sensor, device, detections[belief.claim]):
             _absorb(tracker, belief, sensor, device, detections[belief.claim])
 
 
