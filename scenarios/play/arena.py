@@ -13,7 +13,7 @@ from passlane.scenarios.judge.result import Result, judge, summarise
 from passlane.scenarios.play.actions import Actuator
 from passlane.scenarios.play.engine import Engine
 from passlane.scenarios.play.frames import frame_of
-from passlane.scenarios.play.policies import load_setup, observations
+from passlane.scenarios.play.policies import check_observation, load_setup, observations
 from passlane.scenarios.play.reward import INFO, reward
 from passlane.simulator.chance import scramble
 from passlane.simulator.jit import in_python
@@ -26,9 +26,15 @@ _NEXT_EPISODE = np.ones(1, np.uint64)
 
 class Arena:
     def __init__(
-        self, size: int, scenario: Any, parameters: Mapping[str, Any] | None, **driving: Any
+        self,
+        size: int,
+        scenario: Any,
+        parameters: Mapping[str, Any] | None,
+        observation: str = "tracks",
+        **driving: Any,
     ) -> None:
         self.scenario, self.setup = load_scenario(scenario, parameters), load_setup(**driving)
+        self.observation = check_observation(observation)
         self.engine = Engine(size, self.setup.sensors)
         self.actuator = Actuator(self.setup.actions, self.setup.logic.config, size)
         self.values = np.zeros((size, len(self.scenario.parameters)))
@@ -67,7 +73,7 @@ class Arena:
         reward(
             engine.worlds, engine.roads, engine.sections, engine.actors, engine.order, engine.scores, outcomes
         )
-        return observations(engine), outcomes
+        return observations(engine, self.observation), outcomes
 
     def expert_actions(self) -> Table:
         engine = self.engine

@@ -1,6 +1,8 @@
 """What the view is handed of a world."""
 
+import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +14,16 @@ from passlane.scenarios.play.engine import Engine
 from passlane.scenarios.play.heat import Heat
 from passlane.simulator.layout import poses
 from passlane.simulator.records import Table, raw
-from passlane.simulator.state import COLLISION
-from passlane.simulator.view.frame import Dashboard, Frame
+from passlane.simulator.sensors.devices import DEVICES, MOUNT
+from passlane.simulator.state import COLLISION, EGO, PEDESTRIAN
+from passlane.simulator.view.frame import Dashboard, FieldOfView, Frame, Percept, Sighted
+
+if TYPE_CHECKING:
+    from passlane.scenarios.play.sensing import Sensing
 
 PATH_TIME = 4.0  # s
 SHIFT_TIME = 3.0  # s that a whole lane change is drawn to take
+FORECAST_TIMES = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0)  # s
 _ALONG = np.linspace(0, 1, 20)
 
 
@@ -39,7 +46,28 @@ def frame_of(engine: Engine, w: int, stack: Stack | None) -> Frame:
         dashboard=_dashboard(stack, w) if stack else None,
         ending=_ending(engine, w) if world["ended"] else "",
         crashed=bool(world["ended"] == COLLISION),
+        percept=_percept(engine, w, engine.sensing) if engine.sensing else None,
     )
+
+
+def _percept(engine: Engine, w: int, sensing: "Sensing") -> Percept:
+    me, ego, side = engine.senses[w], engine.actors[w, EGO], float(engine.roads["side"][w])
+    reaches, sight = sensing.reaches[w], sensing.rigs["sight"][w]
+    fields = [
+        FieldOfView(sensor, float(min(reach, sight)), towards, math.acos(device["cone"]))
+        for sensor, (device, reach) in enumerate(zip(DEVICES, reaches["vehicles"], strict=True))
+        for towards in (0.0, math.pi)[: 1 + device["rear"]]
+        if reach > 0
+    ]
+    tracks = []
+    columns = ["x", "y", "vx", "vy", "kind", "half_x", "half_y", "sigma_x", "unseen"]
+    for x, y, vx, vy, kind, *rest in engine.tracks[w, : me["tracks"]][columns].tolist():
+        s, walks = float(me["s"]) + x, kind == PEDESTRIAN and (vx or vy)
+        forecast = [(s + vx * time, side * (y + vy * time)) for time in FORECAST_TIMES if walks]
+        tracks.append(Sighted._make((s, side * y, *rest, forecast)))
+    heading, mount = float(ego["heading"]), MOUNT * ego["length"]
+    x, y = ego["x"] + mount * math.cos(heading), ego["y"] + mount * math.sin(heading)
+    return Percept(float(x), float(y), heading, fields, tracks)
 
 
 def _ending(engine: Engine, w: int) -> str:

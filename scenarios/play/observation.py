@@ -17,6 +17,7 @@ from passlane.simulator.road import (
     find_section,
     light_holds,
 )
+from passlane.simulator.sensors.rays import RAYS
 from passlane.simulator.state import NOBODY, PEDESTRIAN
 
 # Each field with its scale. A value v is stored as v / (|v| + scale), so none can reach a bound.
@@ -59,6 +60,8 @@ SLOT = {"present": 1.0, "gap": 50.0, "offset": 4.0, "speed": 20.0, "lateral_spee
 NAMES = (*OWN, *DISTANCES, *(f"{slot}.{field}" for slot in SLOTS for field in SLOT))
 SCALES = np.array([*OWN.values(), *[1.0] * len(DISTANCES), *list(SLOT.values()) * len(SLOTS)])
 SIZE, FIRST_SLOT, SLOT_SIZE = len(NAMES), len(OWN) + len(DISTANCES), len(SLOT)
+SCANS = ("lidar", "road_edges")  # what observation="lidar" adds, by nearness, a number for each ray
+SIZES = {"tracks": SIZE, "lidar": SIZE + len(SCANS) * RAYS}
 PREVIEW = 2.0  # s ahead at which curvature_ahead is read
 _SCALES = SCALES.astype(np.float32)
 
@@ -167,29 +170,37 @@ class Observation:
 
     def __init__(self, observation: Any) -> None:
         stored = np.asarray(observation, np.float64)
-        if stored.shape[-1:] != (SIZE,):
-            raise ValueError(f"an observation has {SIZE} numbers, got an array of shape {stored.shape}")
+        if stored.ndim == 0 or stored.shape[-1] not in SIZES.values():
+            sizes = f"{SIZE} numbers, or {SIZES['lidar']} with lidar"
+            raise ValueError(f"an observation has {sizes}, got an array of shape {stored.shape}")
+        stored, self._scans = stored[..., :SIZE], stored[..., SIZE:]
         values = stored * SCALES / (1 - np.abs(stored))
         self._values: Any = values.tolist() if values.ndim == 1 else np.moveaxis(values, -1, 0)
 
     def __getattr__(self, name: str) -> Any:
         if name in _SLOT_STARTS:
             return Neighbour(self._values[_SLOT_STARTS[name] : _SLOT_STARTS[name] + SLOT_SIZE])
+        if name in SCANS and self._scans.size:
+            return _distance(np.split(self._scans, len(SCANS), axis=-1)[SCANS.index(name)])
         if name not in _FIELDS:
             raise AttributeError(f"an observation has no '{name}'; it has {', '.join(dir(self))}")
         value = self._values[_FIELDS[name]]
         if name in DISTANCES:
-            with np.errstate(divide="ignore"):
-                return np.maximum(np.divide(NEAR, value) - NEAR, 0.0)
+            return _distance(value)
         if "lane" in name and name not in ("lane_offset", "lane_width"):
             return np.rint(value).astype(int) if isinstance(value, np.ndarray) else round(value)
         return value
 
     def __dir__(self) -> list[str]:
-        return [*OWN, *DISTANCES, *SLOTS]
+        return [*OWN, *DISTANCES, *SLOTS, *(SCANS if np.size(vars(self).get("_scans", ())) else ())]
 
     def __repr__(self) -> str:
         return f"Observation({', '.join(f'{name}={getattr(self, name)}' for name in self.__dir__())})"
+
+
+def _distance(nearness: Any) -> Any:
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.divide(NEAR, nearness) - NEAR, 0.0)
 
 
 _FIELDS = {name: field for field, name in enumerate(NAMES[:FIRST_SLOT])}

@@ -12,9 +12,12 @@ from passlane.decision.chart import Chart
 from passlane.decision.stack import Logic, load_logic
 from passlane.scenarios.play.actions import Actuator
 from passlane.scenarios.play.engine import Engine
-from passlane.scenarios.play.observation import SIZE, observe
+from passlane.scenarios.play.observation import NEAR, SCANS, SIZE, SIZES, observe
 from passlane.simulator.errors import InputError, describe_exception, suggestion
 from passlane.simulator.records import Table
+from passlane.simulator.sensors.conditions import LIDAR
+from passlane.simulator.sensors.devices import DEVICES
+from passlane.simulator.sensors.rays import RAYS, cast_rays
 from passlane.simulator.state import ERROR
 from passlane.simulator.units import brief
 
@@ -89,10 +92,25 @@ def import_named(reference: str) -> Any:
     return found
 
 
-def observations(engine: Engine) -> Table:
+def check_observation(kind: Any) -> str:
+    if not isinstance(kind, str) or kind not in SIZES:
+        raise InputError(f"unknown observation {brief(kind)}; {suggestion(kind, SIZES)}")
+    return kind
+
+
+def observations(engine: Engine, kind: str) -> Table:
     seen = np.zeros((len(engine.worlds), SIZE), np.float32)
     observe(engine.roads, engine.sections, engine.senses, engine.tracks, seen)
-    return seen
+    if kind == "tracks":
+        return seen
+    ranges = np.empty((len(seen), len(SCANS), RAYS), np.float32)
+    lidar, reach = DEVICES[LIDAR : LIDAR + 1].copy(), np.full(len(seen), DEVICES["vehicles"][LIDAR])
+    if engine.sensing:
+        reach[:] = engine.sensing.reaches["vehicles"][:, LIDAR]
+    else:
+        lidar["misses"] = lidar["along"] = lidar["along_share"] = 0
+    cast_rays(engine.worlds, engine.roads, engine.sections, engine.actors, reach, lidar, ranges)
+    return np.hstack((seen, NEAR / (NEAR + ranges.reshape(len(seen), -1))))
 
 
 class BatchFailed(Exception):
@@ -104,13 +122,14 @@ class UserDriver:
 
     def __init__(self, setup: Setup, size: int) -> None:
         self.policy, self.batched = setup.policy, bool(getattr(setup.policy, "batched", False))
+        self.observation = "lidar" if getattr(setup.policy, "lidar", False) is True else "tracks"
         self.actuator = Actuator(setup.actions, setup.logic.config, size)
         self.actions = np.zeros((size, 1 if self.actuator.discrete else 2))
         self.instances: dict[int, Any] = {}
         self.errors: dict[int, str] = {}
 
     def drive(self, engine: Engine) -> None:
-        seen, size = observations(engine), len(self.actions)
+        seen, size = observations(engine, self.observation), len(self.actions)
         running = np.flatnonzero(engine.senses["running"]).tolist()
         for w in [0] if self.batched and running else running:
             try:

@@ -34,46 +34,26 @@ class Device(Record):
     night_share: float  # of its range that is left at night
 
 
+_SHEETS = {  # lidar, radar, camera
+    "vehicles": (150, 250, 500),
+    "people": (80, 50, 150),
+    "lying": (0, 0, 100),
+    "cone": np.cos(np.radians((180, 30, 60))),
+    "rear": (False, True, False),
+    "latency": (0.05, 0.04, 0.08),
+    "misses": (0.02, 0.05, 0.05),
+    "false_alarms": (0.05, 0.2, 0.05),
+    "along": (0.03, 0.25, 0.05),
+    "along_share": (0.0005, 0.001, 0.1),
+    "across": (0.02, 0.1, 0.03),
+    "across_share": (0.0005, 0.004, 0.0009),
+    "rate": (0, 0.08, 0),
+    "fog_reach": (0.8, 20, 1),
+    "night_share": (1, 1, 0.5),
+}
 DEVICES = np.array(
-    [
-        (150, 80, 0, -1.0, False, 0.05, 0.02, 0.05, 0.03, 0.0005, 0.02, 0.0005, 0, 0.8, 1.0),
-        (
-            250,
-            50,
-            0,
-            math.cos(math.radians(30)),
-            True,
-            0.04,
-            0.05,
-            0.2,
-            0.25,
-            0.001,
-            0.1,
-            0.004,
-            0.08,
-            20,
-            1.0,
-        ),
-        (
-            500,
-            150,
-            100,
-            math.cos(math.radians(60)),
-            False,
-            0.08,
-            0.05,
-            0.05,
-            0.05,
-            0.1,
-            0.03,
-            0.0009,
-            0,
-            1.0,
-            0.5,
-        ),
-    ],
-    dtype_of(Device),
-)  # lidar, radar, camera
+    list(zip(*(_SHEETS[name] for name in Device.__annotations__), strict=True)), dtype_of(Device)
+)
 
 
 class Reach(Record):
@@ -111,9 +91,14 @@ _NORMAL = np.array([NormalDist().inv_cdf((level + 0.5) / _LEVELS) for level in r
 
 @inner
 def roll_dice(rig: Rig) -> tuple[float, float, float, float]:
-    """One uniform and three normal numbers, all cut from a single draw."""
     rig.draws += np.uint64(1)
-    bits = np.int64(scramble(rig.key, rig.draws) >> np.uint64(1))
+    return dice(scramble(rig.key, rig.draws))
+
+
+@inner
+def dice(draw: np.uint64) -> tuple[float, float, float, float]:
+    """One uniform and three normal numbers, all cut from a single draw."""
+    bits = np.int64(draw >> np.uint64(1))
     top = _LEVELS - 1
     return (bits >> 36) * 2.0**-27, _NORMAL[bits & top], _NORMAL[bits >> 12 & top], _NORMAL[bits >> 24 & top]
 

@@ -1,6 +1,7 @@
 """The plain data that the view draws."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,36 @@ class Ghost:
     heading: float  # rad
 
 
+class FieldOfView(NamedTuple):
+    sensor: int
+    reach: float  # m
+    towards: float  # rad from the ego's heading
+    half_angle: float  # rad
+
+
+class Sighted(NamedTuple):
+    """A track, on the map."""
+
+    s: float  # m
+    d: float  # m
+    half_s: float  # m
+    half_d: float  # m
+    sigma: float  # m, of s
+    unseen: float  # s
+    forecast: list[tuple[float, float]]  # the (s, d) that a person is expected to pass
+
+
+@dataclass(frozen=True)
+class Percept:
+    """What realistic sensors cover and report."""
+
+    x: float  # m, where they are
+    y: float  # m
+    heading: float  # rad
+    fields: list[FieldOfView]  # of those that work
+    tracks: list[Sighted]
+
+
 @dataclass(frozen=True)
 class Frame:
     title: str
@@ -48,3 +79,4 @@ class Frame:
     crashed: bool = False
     prompt: str = ""  # for a person who is being recorded
     ghost: Ghost | None = None
+    percept: Percept | None = None

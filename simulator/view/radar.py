@@ -1,13 +1,16 @@
 """A strip that shows the road far ahead, straightened out."""
 
 import numpy as np
+import pygame
 from pygame import Rect, Surface
 
+from passlane.simulator.sensors.conditions import SENSOR_NAMES
 from passlane.simulator.state import EGO, OBSTACLE, PARKED, PEDESTRIAN
 from passlane.simulator.view import style
 from passlane.simulator.view.camera import Camera, sections_between
 from passlane.simulator.view.frame import Frame
 from passlane.simulator.view.ground import light_colour
+from passlane.simulator.view.sensing import track_colour
 from passlane.simulator.view.sketch import plate, stamp
 from passlane.simulator.view.text import lettering, write
 
@@ -66,3 +69,16 @@ def draw_radar(surface: Surface, area: Rect, camera: Camera, frame: Frame, unit:
         else:
             colour = style.WHITE if direction > 0 else style.CAUTION
         stamp(surface, plate(size, thickness, colour, thickness / 2), complex(x_of(s), y_of(d)))
+    if not frame.percept:
+        return
+    for field in frame.percept.fields:
+        if field.towards == 0:
+            colour, end = style.SENSORS[field.sensor], camera.s + field.reach
+            fill(colour, end, end, strip.top, strip.height)
+            name = lettering(SENSOR_NAMES[field.sensor], 10 * unit, colour)
+            write(surface, name, x_of(end) + 5 * unit, strip.top + (0.2 + 0.3 * field.sensor) * strip.height)
+    for track in frame.percept.tracks:
+        if -BEHIND < track.s - camera.s < AHEAD:
+            box = Rect(0, 0, max(2 * (track.half_s + track.sigma) * per_metre, 1.4 * thickness), thickness)
+            box.center = x_of(track.s), y_of(track.d)
+            pygame.draw.rect(surface, track_colour(track), box.inflate(6, 6).clip(strip), 1)

@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
+from passlane.simulator.sensors.sightlines import SOLID
 from passlane.simulator.state import CYCLIST, EGO, OBSTACLE, PARKED, PEDESTRIAN
 from passlane.simulator.view import style
 from passlane.simulator.view.camera import Camera
@@ -15,6 +16,7 @@ from passlane.simulator.view.frame import Frame
 from passlane.simulator.view.ghost import draw_ghost
 from passlane.simulator.view.ground import draw_ground, draw_signs
 from passlane.simulator.view.props import impact
+from passlane.simulator.view.sensing import draw_fields, draw_tracks
 from passlane.simulator.view.sketch import stamp
 from passlane.simulator.view.sprites import Look, sprite
 from passlane.simulator.view.text import tag
@@ -42,9 +44,14 @@ def draw_scene(surface: Surface, camera: Camera, frame: Frame, label_size: float
     _path(surface, camera, frame)
     draw_ghost(surface, camera, frame, label_size)
     shown = _in_view(camera, frame)
+    if frame.percept:
+        solid = (actor for actor in shown if actor.row != EGO and actor.look.width >= SOLID)
+        draw_fields(surface, camera, frame.percept, (_corners(camera, actor) for actor in solid))
     # The ego goes over other vehicles, and people over everything.
     for actor in sorted(shown, key=lambda actor: (actor.look.kind == PEDESTRIAN, actor.row == EGO)):
         _actor(surface, camera, actor)
+    if frame.percept:
+        draw_tracks(surface, camera, frame.percept)
     draw_signs(surface, camera, frame.time)
     if frame.crashed:
         _impact(surface, camera, shown)

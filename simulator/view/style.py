@@ -17,6 +17,9 @@ CAUTION = (255, 184, 48)
 DANGER = (255, 62, 58)
 LIGHTS: tuple[Colour, ...] = (GO, CAUTION, DANGER)  # by road.GREEN, AMBER, RED
 
+REMEMBERED = (255, 140, 220)  # a track that is out of sight
+SENSORS: tuple[Colour, ...] = ((150, 255, 190), (130, 170, 255), (255, 240, 170))  # lidar, radar, camera
+
 GRASS = (116, 150, 104)
 VERGE = (128, 160, 112)
 PAVING = (176, 176, 168)

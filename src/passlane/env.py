@@ -13,7 +13,7 @@ from gymnasium.vector.utils import batch_space
 from passlane.decision.commands import COMMANDS
 from passlane.scenarios.describe.scenario import check_seed
 from passlane.scenarios.play.arena import Arena
-from passlane.scenarios.play.observation import SIZE
+from passlane.scenarios.play.observation import SIZES
 from passlane.scenarios.play.reward import INFO
 from passlane.simulator.errors import InputError
 from passlane.simulator.records import Table
@@ -21,6 +21,7 @@ from passlane.simulator.state import COLLISION, OFF_ROAD
 
 MAX_WORLDS = 1_000_000
 MAX_PIXELS = 8192  # each way
+_OPTIONS = {"actions", "observation", "parameters", "sensors", "model", "config", "chart"}
 _FIRST = np.zeros(1, int)
 
 
@@ -43,7 +44,7 @@ class _Common:
             if self.arena.actuator.discrete
             else spaces.Box(-1, 1, (2,), np.float32)
         )
-        return spaces.Box(-1, 1, (SIZE,), np.float32), actions
+        return spaces.Box(-1, 1, (SIZES[self.arena.observation],), np.float32), actions
 
     def _pixels(self, world: int) -> Table:
         from passlane.simulator.view.painter import Painter
@@ -66,9 +67,11 @@ class RoadEnv(_Common, gymnasium.Env[Any, Any]):
         model: Any = None,
         config: Any = None,
         chart: Any = None,
+        observation: str = "tracks",
     ) -> None:
         options = {"actions": actions, "sensors": sensors, "model": model, "config": config, "chart": chart}
-        both = self._set_up(1, scenario, render_mode, render_size, parameters=parameters, **options)
+        options |= {"parameters": parameters, "observation": observation}
+        both = self._set_up(1, scenario, render_mode, render_size, **options)
         self.observation_space, self.action_space = both
         self._window: Any = None
         self._shown = 0.0  # s on the wall clock
@@ -145,7 +148,7 @@ class RoadVectorEnv(_Common, VectorEnv[Any, Any, Any]):
     ) -> None:
         if not 1 <= num_envs <= MAX_WORLDS:
             raise InputError(f"num_envs must be from 1 to {MAX_WORLDS:,}, got {num_envs}")
-        if unknown := set(options) - {"actions", "parameters", "sensors", "model", "config", "chart"}:
+        if unknown := set(options) - _OPTIONS:
             raise TypeError(f"unexpected keyword argument '{unknown.pop()}'")
         self.num_envs, self.max_episode_steps = num_envs, max_episode_steps
         both = self._set_up(num_envs, scenario, render_mode, render_size, **options)
