@@ -19,7 +19,7 @@ STRIDE = 0.3  # m; a person who seems to move farther in one scan has been mixed
 LEAP = 0.5  # m, and
 LEAP_RATE = 2.5  # m/s from what is expected, that a sensor must report twice to be believed
 PINNED = 0.35  # s after a lidar return in which the coarser sensors cannot overrule it
-FADING = 2.5  # s in which an acceleration is expected to die away
+FADING = 2.5  # s in which an acceleration that is out of sight is expected to die away
 FADING_ASIDE = 1.0  # s
 
 
@@ -62,7 +62,7 @@ def age_beliefs(tracker: Tracker, beliefs: Table, elapsed: float) -> None:
         along, across = belief.along, belief.across
         person, fixture = belief.kind == PEDESTRIAN, belief.kind == PARKED or belief.kind == OBSTACLE
         wander = 0.0 if person else 0.01 if fixture else 1.0
-        predict(along, elapsed, kept, 0.04 if person else 0.0, 0.25 * wander)
+        predict(along, elapsed, kept if belief.unseen > 0 else 1.0, 0.04 if person else 0.0, 0.25 * wander)
         if person or belief.unseen < 1.0:
             predict(across, elapsed, kept_aside, 0.04 if person else 0.0, 0.1 * wander)
         else:  # out of sight, a vehicle is taken to keep to its line

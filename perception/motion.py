@@ -9,7 +9,7 @@ SURPRISE = 4.4  # standard deviations
 SHARP = 0.1  # m², the variance of a position that is exact enough to show a manoeuvre
 ONSET = 0.15  # s for which a manoeuvre is taken to have shown in the speed, once it shows in the position
 JUMPED = 1.0  # m/s of doubt that a jump adds to the speed
-SUDDEN = 5.0  # m/s², the most acceleration that one surprise is put down to
+SUDDEN = 7.0  # m/s², the most acceleration that one surprise is put down to
 
 
 class Motion(Record):
@@ -67,7 +67,7 @@ def measure_speed(m: Motion, v: float, variance: float, age: float, trusted: boo
     if error * error > SURPRISE * SURPRISE * (m.vv + variance):
         if not trusted:
             return
-        _loosen(m, 0.5 * ONSET * abs(error), 1.3 * abs(error), 1.5 * abs(error) / ONSET)
+        _loosen(m, 0.5 * ONSET * abs(error), 1.3 * abs(error), abs(error) / ONSET)
     _correct(m, error, variance, 0.0, 1.0, -age)
 
 
@@ -82,7 +82,7 @@ def _loosen(m: Motion, p: float, v: float, a: float) -> None:
     """Allow for a manoeuvre that has just made about these differences."""
     a = min(a, SUDDEN) if m.aa > 0 and m.vv < 1 else 0.0
     m.pp, m.pv, m.pa = m.pp + p * p, m.pv + p * v, m.pa + p * a
-    m.vv, m.va, m.aa = m.vv + 1.1 * v * v, m.va + v * a, m.aa + 1.2 * a * a
+    m.vv, m.va, m.aa = m.vv + 1.02 * v * v, m.va + v * a, m.aa + 1.04 * a * a
 
 
 @inner

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from passlane.env import RoadVectorEnv
-from passlane.scenarios.play.observation import SIZE
+from passlane.scenarios.play.observation import SIZE, SIZES
 from passlane.scenarios.play.reward import INFO
 from passlane.simulator.errors import InputError
 from passlane.simulator.records import Table
@@ -94,7 +94,9 @@ class Policy:
             raise InputError(
                 f"expected a Stable-Baselines3 model, as from PPO.load, got {type(model).__name__}"
             )
-        if (shape := model.observation_space.shape) != (SIZE,):
+        shape = model.observation_space.shape
+        self.lidar = shape == (SIZES["lidar"],)
+        if shape != (SIZE,) and not self.lidar:
             raise InputError(f"the model takes observations of the shape {shape}, and ours have ({SIZE},)")
         # The network alone goes to the workers, without the buffers and the env that trained it.
         self.network, self.normalize = model.policy, normalize
