@@ -14,7 +14,6 @@ from stat import S_ISREG
 from types import ModuleType
 from typing import Any
 
-import passlane
 from passlane.scenarios.judge.metrics import REGISTERED
 from passlane.scenarios.play.policies import Setup
 
@@ -36,7 +35,7 @@ _read: Stamps = {}
 
 @cache
 def package_digest() -> str:
-    digest = hashlib.sha256(passlane.__version__.encode())
+    digest = hashlib.sha256()
     for path in (path for folder in FOLDERS for path in sorted(folder.rglob("*.py"))):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
