@@ -66,6 +66,8 @@ class Belief(Record):
 
     serial: int
     time: float  # s, when it was last updated
+    vy: float  # m/s, as measured then
+    reversed: float  # s, when that last changed sign at a stroke
     walk: float  # probabilities
     stand: float
     cross: float

@@ -14,6 +14,7 @@ DRIFT = 0.09  # m/s sideways that shows a vehicle to be leaving its line
 SWINGING = 0.8  # m/s² sideways, which is more than keeping a lane takes
 STEPPING = 0.15  # m/s sideways that shows a person to be crossing
 CROSSING = 0.3  # the probability from which somebody is treated as crossing
+ONE_SCAN = 0.095  # s
 FORGOTTEN = 2.0  # s
 SIGNALLED_SPEED = 1.0  # m/s sideways that is expected of a vehicle which indicates
 CROSSING_TIME = 8.0  # s for which a person is expected to go on crossing
@@ -59,8 +60,15 @@ def _vehicle_drift(track: Track) -> float:
 def _person_drift(road: Road, me: Senses, person: Track, belief: Belief) -> float:
     """By the switching model: their sideways speed counts once they are likely to be crossing."""
     if belief.serial != person.serial or not 0 < me.time - belief.time < FORGOTTEN:
-        belief.serial = person.serial
+        belief.serial, belief.vy, belief.reversed = person.serial, 0.0, -math.inf
         belief.walk, belief.stand, belief.cross = FIRST_MODES
+    # Nobody turns round between two scans. A track that does has been confused with a neighbour's.
+    if person.sigma_vx > 0 and person.vy * belief.vy < 0:
+        belief.reversed = me.time
+    belief.vy = person.vy
+    if me.time - belief.reversed < ONE_SCAN:
+        belief.time = me.time
+        return 0.0
     across = person.y + road.lanes * road.lane_width
     inwards = math.copysign(1.0, 0.5 * road.total_lanes * road.lane_width - across)
     kerb = max(-across, across - road.total_lanes * road.lane_width)
