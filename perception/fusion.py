@@ -18,6 +18,7 @@ CORROBORATED = 3.0  # and less, if another sensor has just seen it
 STRIDE = 0.3  # m; a person who seems to move farther in one scan has been mixed up with another
 LEAP = 0.5  # m, and
 LEAP_RATE = 2.5  # m/s from what is expected, that a sensor must report twice to be believed
+CLOSE = 0.7  # m within which one person may be taken for another
 PINNED = 0.35  # s after a lidar return in which the coarser sensors cannot overrule it
 FADING = 2.5  # s in which an acceleration that is out of sight is expected to die away
 FADING_ASIDE = 1.0  # s
@@ -41,6 +42,7 @@ class Belief(Record):
     signal: int
     serial: int  # 0 until it is confirmed
     drifting: bool  # its sideways speed has been found significant
+    crowded: bool  # a person with another close by
     claim: int  # the detection that it is matched with
     cost: float  # of that match
 
@@ -62,9 +64,11 @@ def age_beliefs(tracker: Tracker, beliefs: Table, elapsed: float) -> None:
         along, across = belief.along, belief.across
         person, fixture = belief.kind == PEDESTRIAN, belief.kind == PARKED or belief.kind == OBSTACLE
         wander = 0.0 if person else 0.01 if fixture else 1.0
-        predict(along, elapsed, kept if belief.unseen > 0 else 1.0, 0.04 if person else 0.0, 0.25 * wander)
+        predict(
+            along, elapsed, kept if belief.unseen > 0 else 1.0, _fickleness(along) * person, 0.25 * wander
+        )
         if person or belief.unseen < 1.0:
-            predict(across, elapsed, kept_aside, 0.04 if person else 0.0, 0.1 * wander)
+            predict(across, elapsed, kept_aside, _fickleness(across) * person, 0.1 * wander)
         else:  # out of sight, a vehicle is taken to keep to its line
             across.v = across.a = 0.0
         if along.v * belief.facing < 0:  # nobody reverses
@@ -72,6 +76,19 @@ def age_beliefs(tracker: Tracker, beliefs: Table, elapsed: float) -> None:
         belief.age += elapsed
         belief.unseen += elapsed
         belief.unpinned += elapsed
+        belief.crowded = False
+        for before in range(row - 1 if person else -1, -1, -1):
+            other = beliefs[before]
+            if along.p - other.along.p > CLOSE:
+                break
+            if other.kind == PEDESTRIAN and abs(across.p - other.across.p) < CLOSE:
+                belief.crowded = other.crowded = True
+
+
+@inner
+def _fickleness(walk: Motion) -> float:
+    """The variance that a person's speed gains in a second. Somebody on the move may stop or turn."""
+    return 0.04 + 0.2 * min(walk.v * walk.v, 1.0)
 
 
 @inner
@@ -160,6 +177,7 @@ def _suspect(tracker: Tracker, beliefs: Table, seen: Detection, number: int) -> 
     begin(belief.across, tracker.d + seen.d, 0.0, sigma_aside, 0.3 * sigma_a)
     belief.kind, belief.facing, belief.claim = seen.kind, seen.facing, number
     belief.age, belief.unseen, belief.unpinned, belief.drifting = 0.0, 0.0, math.inf, False
+    belief.crowded = False
     belief.hits = belief.serial = belief.signal = belief.doubted = 0
 
 
@@ -171,6 +189,8 @@ def _is_credible(tracker: Tracker, belief: Belief, sensor: int, device: Device, 
     off_s = tracker.s + seen.s - along.p + device.latency * along.v
     off_d = tracker.d + seen.d - across.p + device.latency * across.v
     odd = off_s * off_s > LEAP * LEAP + GATE * noise_s or off_d * off_d > STRIDE * STRIDE + GATE * noise_d
+    if belief.crowded:
+        odd |= max(off_s * off_s / (along.pp + noise_s), off_d * off_d / (across.pp + noise_d)) > 0.5 * GATE
     odd |= device.rate > 0 and abs(seen.rate - along.v * seen.along - across.v * seen.across) > LEAP_RATE
     # A new belief's speed is a guess, so where it turns up next says nothing against it.
     odd &= belief.hits > 0 and (belief.serial != 0 or device.rate > 0)
@@ -184,7 +204,8 @@ def _is_credible(tracker: Tracker, belief: Belief, sensor: int, device: Device, 
 def _absorb(tracker: Tracker, belief: Belief, sensor: int, device: Device, seen: Detection) -> None:
     noise_s, noise_d = _noise(tracker, belief, device)
     person, trusted = belief.kind == PEDESTRIAN, sensor == LIDAR or belief.unpinned > PINNED
-    stride = math.inf if not person else STRIDE if sensor == LIDAR and belief.unseen < 0.25 else 0.0
+    followed = sensor == LIDAR and belief.unseen < 0.25 and not belief.crowded
+    stride = math.inf if not person else STRIDE if followed else 0.0
     measure_position(belief.along, tracker.s + seen.s, noise_s, device.latency, stride, trusted)
     measure_position(belief.across, tracker.d + seen.d, noise_d, device.latency, stride, trusted)
     if device.rate > 0 and abs(seen.along) > 0.5:

@@ -50,15 +50,18 @@ def measure_position(m: Motion, p: float, variance: float, age: float, stride: f
     A surprise is a manoeuvre if it is within `stride`, and else a jump, which says nothing of the speed.
     From a source that is not trusted it is ignored.
     """
-    error = p - m.p + age * (m.v - 0.5 * age * m.a)
+    error, before = p - m.p + age * (m.v - 0.5 * age * m.a), 0.0
     if error * error > SURPRISE * SURPRISE * (m.pp + variance):
         if not trusted:
             return
         if variance < SHARP and abs(error) < stride:
+            before = m.v if m.v * m.v > m.vv else 0.0
             _loosen(m, abs(error), abs(error) / ONSET, abs(error) / (2 * ONSET * ONSET))
         elif variance < SHARP:
             m.pp, m.vv = m.pp + 10 * error * error, m.vv + JUMPED * JUMPED
     _correct(m, error, variance, 1.0, -age, 0.5 * age * age)
+    if m.v * before < 0:  # one surprise can show that it has stopped, but not that it has turned back
+        m.v = m.a = 0.0
 
 
 @inner
