@@ -70,11 +70,11 @@ def forward(
 
 def propose(weights: Mapping[str, np.ndarray], view: View, samples: int) -> np.ndarray:
     """[people, samples, PREDICTED] departures from walking straight on."""
-    output, log_odds = forward(np, lambda x: np.maximum(x, 0), weights, *features(view))
-    departures = (output[:, :, 0] + 1j * output[:, :, 1]) * SPREAD
-    guess, futures = departures[:, :1], departures[:, 1:]
+    guess, futures, log_odds = _evaluate(weights, view)
     if samples == 1:
-        return guess
+        # The scene in a mirror gives a second opinion for nothing.
+        mirrored = view._replace(own=view.own.conj(), others=view.others.conj())
+        return (guess + _evaluate(weights, mirrored)[0].conj()) / 2
     order = _most_useful_first(futures[..., -1], softmax(log_odds, axis=1))
     futures = np.take_along_axis(futures, order[..., None], axis=1)
     if samples <= FUTURES:
@@ -85,6 +85,12 @@ def propose(weights: Mapping[str, np.ndarray], view: View, samples: int) -> np.n
     base = futures[:, extra % FUTURES]
     other = futures[:, (extra + 1 + (draws[:, 0] * (FUTURES - 1)).astype(int)) % FUTURES]
     return np.hstack([futures, base + (other - base) * (0.6 * draws[:, 1:] - 0.2)])
+
+
+def _evaluate(weights: Mapping[str, np.ndarray], view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    output, log_odds = forward(np, lambda x: np.maximum(x, 0), weights, *features(view))
+    departures = (output[:, :, 0] + 1j * output[:, :, 1]) * SPREAD
+    return departures[:, :1], departures[:, 1:], log_odds
 
 
 def _most_useful_first(ends: np.ndarray, chances: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from passlane.perception.forecast.windows import SEEN
 BATCH = 256
 BACKWARDS = 0.3  # the share of windows that are played in reverse
 ALONE = 0.1  # the share whose neighbours are hidden
-JITTERY, JITTER = 0.3, 0.04  # the share that get noise, and its largest deviation in m
+JITTERY, JITTER = 0.4, 0.08  # the share that get noise, and its largest deviation in m
 ZOOM = (0.05, 0.25)  # mean and deviation of the logarithm of a window's scale
 BALANCE = 0.5  # a recording counts as its windows to this power, so that one crowd does not drown the rest
 
@@ -46,7 +46,8 @@ def _varied(tracks: np.ndarray, others: np.ndarray, present: np.ndarray, rng: np
     for points in (tracks[:, None], others):
         points[mirrored < 0.5] = points[mirrored < 0.5].conj()
         points *= zoom[:, None, None]
-        points += jitter[:, None, None] * to_points(rng.standard_normal((*points.shape, 2), np.float32))
+        past = points[..., :SEEN]
+        past += jitter[:, None, None] * to_points(rng.standard_normal((*past.shape, 2), np.float32))
     now = tracks[:, SEEN - 1, None]
     tracks, others = tracks - now, others - now[:, None]
     view = look(tracks[:, :SEEN], others, present & (alone >= ALONE)[:, None])
