@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from passlane import InputError
+from passlane.perception import load_predictor
 from passlane.perception.forecast.deep.predictor import SHIPPED, load_deep
 from passlane.perception.forecast.deep.weights import DEEP_MODELS, read_weights, write_weights
 from passlane.perception.forecast.windows import FOLDS, displacement_errors
@@ -30,7 +31,7 @@ def walkers(people, seed=0):
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize(("people", "samples"), [(0, 20), (1, 1), (2, 7), (3, 55), (300, 20)])
 def test_any_crowd_gets_as_many_different_futures_as_asked_for(name, people, samples):
-    futures = load_deep(name).predict(walkers(people)[:, :8], samples)
+    futures = load_predictor(name).predict(walkers(people)[:, :8], samples)
     assert futures.shape == (people, samples, 12, 2)
     assert np.isfinite(futures).all()
     assert all(len(np.unique(each, axis=0)) == samples for each in futures)

@@ -81,7 +81,7 @@ def propose(weights: Mapping[str, np.ndarray], view: View, samples: int) -> np.n
         return futures[:, :samples]
     # Further samples lie around the proposals, each moved a little towards or away from another.
     extra = np.arange(samples - FUTURES)
-    draws = np.random.default_rng(0).random((len(extra), 2))
+    draws = np.random.default_rng(0).random((len(extra), 2), np.float32)
     base = futures[:, extra % FUTURES]
     other = futures[:, (extra + 1 + (draws[:, 0] * (FUTURES - 1)).astype(int)) % FUTURES]
     return np.hstack([futures, base + (other - base) * (0.6 * draws[:, 1:] - 0.2)])

@@ -22,10 +22,11 @@ except ModuleNotFoundError as error:
         'This needs PyTorch. In the Passlane folder: pip install ".[learn]"', name=error.name
     ) from None
 
-DECAY, DROPOUT = 0.05, 0.1
+DECAY, DROPOUT = 0.05, 0.15
 HIDDEN, NOISE = 32, 8
 GRID, CELL = 4, 2.0  # cells a side, and paces a cell, of the social LSTM's pooling
 VARIETY = 8  # samples of which the GAN's nearest is trained
+MOST_PATHS = 10_000  # in one pass
 SPREAD = torch.from_numpy(best.SPREAD)[:, None]
 
 
@@ -44,9 +45,18 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def propose(self, view: View, samples: int) -> np.ndarray:
-        """The same draws for everybody and every call; a single guess has no noise."""
-        draws = np.random.default_rng(0).standard_normal((samples, NOISE), np.float32) * (samples > 1)
-        return to_points(self.sample(view, torch.from_numpy(draws).expand(len(view.own), -1, -1)).numpy())
+        """The same draws for everybody and every call; a single guess is the mean over opposite draws."""
+        draws = np.random.default_rng(0).standard_normal(
+            (samples if samples > 1 else VARIETY, NOISE), np.float32
+        )
+        noise = torch.from_numpy(draws if samples > 1 else np.vstack([draws, -draws]))
+        # A few people at a time, since a decoder's states take far more memory than its output.
+        parts = np.array_split(
+            np.arange(len(view.own)), min(len(view.own), 1 + len(view.own) * len(noise) // MOST_PATHS)
+        )
+        views = (View(*(field[part] for field in view)) for part in parts)
+        futures = torch.cat([self.sample(each, noise.expand(len(each.own), -1, -1)) for each in views])
+        return to_points((futures if samples > 1 else futures.mean(1, keepdim=True)).numpy())
 
 
 class Best(Network):
@@ -170,12 +180,14 @@ class SocialGAN(Network):
         truth, past = _tensor(batch.departure), _tensor(batch.view.own) / SEEN
         samples = self.sample(batch.view, torch.randn(len(truth), VARIETY, NOISE))
         nearest = (samples - truth[:, None]).norm(dim=-1).mean(2).amin(1)
+        # The variety loss leaves the samples' mean free to drift, and that mean is the single guess.
+        miss = nearest + 0.5 * (samples.mean(1) - truth).norm(dim=-1).mean(1)
         real, fake = (torch.cat([past, future / SPREAD], 1).flatten(1) for future in (truth, samples[:, 0]))
         # Each player's loss reaches only its own weights, so that one step trains both.
         frozen = {name: weight.detach() for name, weight in self.critic.named_parameters()}
         fooling = functional.softplus(-torch.func.functional_call(self.critic, frozen, fake))
         telling = functional.softplus(-self.critic(real)) + functional.softplus(self.critic(fake.detach()))
-        return (nearest * torch.from_numpy(batch.metres)).mean() + 0.05 * (fooling + telling).mean()
+        return (miss * torch.from_numpy(batch.metres)).mean() + 0.05 * (fooling + telling).mean()
 
 
 class GraphNetwork(GaussianNetwork):

@@ -10,11 +10,11 @@ import numpy as np
 from passlane.perception.forecast import best
 from passlane.perception.forecast.deep.view import View, gather, in_metres, look, to_pairs, to_points
 from passlane.perception.forecast.deep.weights import Card, check_name, check_shapes, read_weights
-from passlane.perception.forecast.windows import FOLDS, PREDICTED
+from passlane.perception.forecast.windows import FOLDS
 from passlane.simulator.errors import InputError, suggestion
 
 SHIPPED = Path(__file__).resolve().parents[3] / "assets" / "predictors"
-DEFAULT_FOLD = "zara1"  # the scene with which the training files lose least, since zara2 is the same street
+DEFAULT_FOLD = "zara1"  # leaves out the least, since zara2 shows the same street
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +24,6 @@ class DeepPredictor:
 
     def predict(self, history: np.ndarray, samples: int = 20) -> np.ndarray:
         """[people, samples, 12, 2] from one scene's [people, 8, 2]. One sample is the best guess."""
-        if not len(history):
-            return np.empty((0, samples, PREDICTED, 2))
         tracks = to_points(np.asarray(history, float))
         view = look(*gather(tracks))
         return to_pairs(tracks[:, -1, None, None] + in_metres(view, self.propose(view, samples)))

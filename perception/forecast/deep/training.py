@@ -14,7 +14,7 @@ from passlane.perception.forecast.deep.weights import Card, check_name, write_we
 from passlane.perception.forecast.windows import SEEN, displacement_errors
 from passlane.simulator.errors import InputError
 
-STEPS = {"social-lstm": 800, "social-gan": 400, "graph": 2000, "best": 8000}
+STEPS = {"social-lstm": 800, "social-gan": 400, "graph": 2000, "best": 6000}
 CHECKS = (0.6, 0.8, 1.0)  # shares of the way at which the weights are validated
 MOST_VALIDATED = 5000  # windows of one recording
 
