@@ -86,7 +86,10 @@ def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> N
     if scene.astray and trapped and me.speed > scene.abort_speed + 3.0:
         scene.threat = scene.urgency = max(scene.threat, 2 * scene.max_braking)
     warns = scene.threat >= scene.max_braking * min(1.0, config.warning_braking / config.max_braking)
-    settled = not warns and me.acceleration > -config.braking
+    # Braking that could not be eased off before it stopped is still part of the emergency.
+    settled = not warns and -me.acceleration < min(
+        config.braking, 0.3 + math.sqrt(0.6 * config.jerk * me.speed)
+    )
     mind.calm_time = mind.calm_time + me.step if settled else 0.0
     warns = warns or (mind.warning and mind.behaviour == EMERGENCY)
     mind.warnings += warns and not mind.warning
