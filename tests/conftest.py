@@ -86,3 +86,13 @@ def users_pytest(tmp_path, monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def forget_users_modules(tmp_path_factory):
+    """Tests write modules with the same names, and each must import its own."""
+    before = set(sys.modules)
+    yield
+    for name in set(sys.modules) - before:
+        if str(vars(sys.modules[name]).get("__file__")).startswith(str(tmp_path_factory.getbasetemp())):
+            del sys.modules[name]

@@ -67,7 +67,7 @@ def test_it_keeps_most_overtakes_and_hits_nobody():
     assert sum(each["overtakes"] for each in real) > 0.6 * sum(each["overtakes"] for each in ideal)
 
 
-@pytest.mark.parametrize("predictor", ["switching", "constant-velocity", "kalman"])
+@pytest.mark.parametrize("predictor", ["switching", "constant-velocity", "kalman", "best"])
 def test_any_predictor_can_drive_yielding(predictor):
     result = passlane.run("from-the-far-side", config=Config(predictor=predictor))
     ego, person = rows(result), rows(result, "jaywalker")
