@@ -7,7 +7,7 @@ the passing side. So left-hand traffic looks the same as right-hand.
 from passlane.simulator.dynamics import REAR_AXLE, STEER_LAG
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Record, Table
-from passlane.simulator.road import Road, find_section, pose_at, sight_at
+from passlane.simulator.road import Road, Section, find_section, light_holds, pose_at, sight_at
 from passlane.simulator.state import EGO, Actor, World
 
 REAR_SIGHT = 400.0  # m
@@ -55,11 +55,18 @@ class Senses(Record):
     sight: float  # m along its own lane that a vehicle could be seen, were there no traffic in the way
     sight_out: float  # m of the next lane on the passing side that are in view without a break
     sight_people: float  # m at which a person could be seen
+    sight_signals: float  # m at which it can read a traffic light
     blind: bool  # it knows that a sensor has failed
     occludes: bool  # things can hide behind others
     section: int
     tracks: int  # rows in use, in order of x
     running: bool
+
+
+@inner
+def may_be_red(me: Senses, light: Section, gap: float) -> bool:
+    """Whether a light that the map places this far ahead holds it. One that it cannot read yet does."""
+    return gap > me.sight_signals or light_holds(light, me.time, gap, me.speed)
 
 
 @inner
@@ -104,7 +111,8 @@ def _sense_self(world: World, road: Road, sections: Table, ego: Actor, me: Sense
     me.curvature, me.speed, me.acceleration = road.side * ego.curvature, ego.speed, ego.acceleration
     me.length, me.width, me.half_x, me.half_y = ego.length, ego.width, ego.half_s, ego.half_d
     me.top_speed, me.section = ego.driver.top_speed, ego.section
-    me.sight = me.sight_out = me.sight_people = sight_at(sections[ego.section], ego.s)
+    me.sight = sight_at(sections[ego.section], ego.s)
+    me.sight_out = me.sight_people = me.sight_signals = me.sight
 
 
 @inner

@@ -78,3 +78,11 @@ def test_any_predictor_can_drive_yielding(predictor):
 def test_an_unknown_predictor_is_refused():
     with pytest.raises(passlane.InputError, match="did you mean 'kalman'"):
         passlane.run("crosswalk", config=Config(predictor="kalmann"))
+
+
+def test_in_fog_it_takes_a_light_for_red_until_the_camera_can_read_it():
+    road = TWO_WAY | {"speed_limit": 14, "traffic_lights": [{"s": 250, "green": 100}]}
+    result = drive(road=road, ego={"s": 20, "speed": 10}, weather={"fog": 25}, options=REALISTIC)
+    ego = rows(result)
+    assert 15 < 250 - ego["x"][ego["state"] == "stop"].max() < 30
+    assert ego["x"][-1] > 300

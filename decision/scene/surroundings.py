@@ -6,10 +6,10 @@ from passlane.decision.config import Config
 from passlane.decision.kinematics import lane_y, stopping_speed
 from passlane.decision.mind import PULL_OUT, Mind, Scene
 from passlane.decision.scene.unseen import PEEK
-from passlane.perception.tracks import Senses
+from passlane.perception.tracks import Senses, may_be_red
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
-from passlane.simulator.road import DRY_GRIP, Road, allowed_speed, clamp, light_holds
+from passlane.simulator.road import DRY_GRIP, Road, allowed_speed, clamp
 from passlane.simulator.state import NOBODY
 
 PASS_BOOST = 6.0  # m/s above its cruising speed that it will use to pass, within the limit
@@ -65,7 +65,7 @@ def _find_stop_line(
         if line.stop_sign and gap < LINE_REACH and mind.standing_time >= config.stop_sign_wait:
             mind.served = max(mind.served, row)
         held = line.stop_sign and row > mind.served
-        held |= line.light and light_holds(line, me.time, gap, me.speed)
+        held |= line.light and may_be_red(me, line, gap)
         # Once the line cannot be kept, stopping would only block what lies beyond it.
         if held and me.speed * me.speed < 2 * road.grip * (gap + 0.5):
             scene.line_gap, scene.line = gap, row

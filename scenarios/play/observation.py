@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from passlane.perception.tracks import Senses, Track
+from passlane.perception.tracks import Senses, Track, may_be_red
 from passlane.simulator.jit import inner, kernel
 from passlane.simulator.records import Table
 from passlane.simulator.road import (
@@ -15,7 +15,6 @@ from passlane.simulator.road import (
     clamp,
     curvature_at,
     find_section,
-    light_holds,
 )
 from passlane.simulator.sensors.rays import RAYS
 from passlane.simulator.state import NOBODY, PEDESTRIAN
@@ -89,7 +88,7 @@ def _describe_self(road: Road, sections: Table, me: Senses, lane: int, out: Tabl
         gap = line.s - line.setback - me.s - me.half_x
         if line.crosswalk:
             crosswalk = min(crosswalk, max(0.0, gap))
-        if gap >= 0 and (line.stop_sign or (line.light and light_holds(line, me.time, gap, me.speed))):
+        if gap >= 0 and (line.stop_sign or (line.light and may_be_red(me, line, gap))):
             stop_line = min(stop_line, gap)
         row = line.forward.control
     solid = 0.0 if section.no_passing else section.forward.solid_s - me.s

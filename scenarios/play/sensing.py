@@ -112,6 +112,7 @@ def _tell_of_itself(road: Road, sections: Table, rig: Rig, reach: Table, fix: Fi
     people = reach[CAMERA].people if works(rig, CAMERA) else max(reach[LIDAR].people, reach[RADAR].people)
     me.sight = min(me.sight, DEPENDABLE * vehicles)
     me.sight_out, me.sight_people = min(me.sight, rig.sight_out), min(me.sight, DEPENDABLE * people)
+    me.sight_signals = min(me.sight, DEPENDABLE * reach[CAMERA].vehicles)
     me.blind, me.occludes = rig.lost & ~(1 << MARKINGS) != 0, True
 
 
