@@ -7,7 +7,7 @@ from passlane.perception.forecast.switching import FIRST_MODES, update_modes
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
-from passlane.simulator.road import Road
+from passlane.simulator.road import Road, beyond_kerb
 from passlane.simulator.state import PEDESTRIAN
 
 DRIFT = 0.09  # m/s sideways that shows a vehicle to be leaving its line
@@ -71,7 +71,7 @@ def _person_drift(road: Road, me: Senses, person: Track, belief: Belief) -> floa
         return 0.0
     across = person.y + road.lanes * road.lane_width
     inwards = math.copysign(1.0, 0.5 * road.total_lanes * road.lane_width - across)
-    kerb = max(-across, across - road.total_lanes * road.lane_width)
+    kerb = beyond_kerb(road, road.side * person.y)
     arrival = person.x / max(me.speed, 0.01) if person.x > 0 else math.inf
     belief.time = me.time
     belief.walk, belief.stand, belief.cross = update_modes(

@@ -6,13 +6,13 @@ from passlane.agents.idm import desired_gap
 from passlane.decision.config import Config
 from passlane.decision.kinematics import REFLEX, braking_needed, gap_to, lane_y, stopping_speed, time_to_shift
 from passlane.decision.mind import PASS, PREPARE, PULL_OUT, RETURN, Mind, Scene
-from passlane.decision.scene.lanes import blocks, clearance, is_traffic
+from passlane.decision.scene.lanes import ONCOMING, blocks, clearance, is_traffic
 from passlane.decision.scene.unseen import LOOKING_GAP, hides_the_road, too_close_to_look
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.dynamics import BRAKE_LAG, DRIVE_LAG
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
-from passlane.simulator.road import CROSSWALK_WIDTH, DRY_GRIP, PAVEMENT, Road
+from passlane.simulator.road import CROSSWALK_WIDTH, DRY_GRIP, PAVEMENT, Road, beyond_kerb
 from passlane.simulator.state import NOBODY, OBSTACLE, PARKED, PEDESTRIAN
 
 LAST_INCH = 0.5  # m that even an emergency stop aims to leave
@@ -40,7 +40,7 @@ def scan_path(
             _heed_person(
                 road, sections, me, track, min(nose_y, goal_y), max(nose_y, goal_y), mind, scene, config
             )
-        elif track.vx < -0.5 and track.y > 0.5 * track.half_y and road.total_lanes > road.lanes:
+        elif track.vx < ONCOMING and track.y > 0.5 * track.half_y and road.total_lanes > road.lanes:
             continue  # oncoming and in its own lane, so the plan of the pass deals with it
         elif blocks(me, track, goal_y, config):
             _heed_vehicle(road, sections, me, track, goal_y, nose_y, mind, scene, config)
@@ -112,8 +112,7 @@ def _heed_person(
     gap = gap_to(me, person)
     aside = max(low_y - person.y, person.y - high_y) - 0.5 * me.width - person.half_y
     towards = person.drift * math.copysign(1.0, low_y - person.y)
-    across = person.y + road.lanes * road.lane_width
-    off_road = max(-across, across - road.total_lanes * road.lane_width)
+    off_road = beyond_kerb(road, road.side * person.y)
     heading_in = (
         person.low_y < (road.total_lanes - road.lanes) * road.lane_width
         and person.high_y > -road.lanes * road.lane_width
@@ -191,7 +190,7 @@ def _heed_vehicle(
     config: Config,
 ) -> None:
     gap, closing = gap_to(me, track), me.speed - track.vx
-    if track.vx < -0.5:  # coming at it in its own lane: stop within its share of the road between them
+    if track.vx < ONCOMING:  # coming at it in its own lane: stop within its share of the road between them
         if gap < 7.0 * closing:
             _stop_within(me, gap * me.speed / closing, PERSON_GAP, LAST_INCH, scene, config)
         return
@@ -305,7 +304,7 @@ def _leave_behind(
         + 0.5 * min(clearance(track, config), config.side_clearance)
         - way * (nose_y - track.y)
     )
-    if overlap <= 0 or track.vx < -0.5:
+    if overlap <= 0 or track.vx < ONCOMING:
         return
     _stay_able_to_stop(road, me, track, scene, config)
     clear_in = time_to_shift(road, config, overlap, way * me.vy) + 0.2
