@@ -83,7 +83,8 @@ def _choose_lane(mind: Mind, scene: Scene) -> None:
         # It never steers into somebody: until there is room beside it, it stays where it is.
         out = scene.beside_home.has < scene.beside_home.needs and scene.lane > mind.home
     mind.drive.lane = mind.home + (out and scene.passing_lanes > 0)
-    mind.drive.offset = scene.peek if mind.behaviour == PREPARE or mind.behaviour == FOLLOW else 0.0
+    looking = mind.behaviour == PREPARE or mind.behaviour == FOLLOW
+    mind.drive.offset = scene.berth if mind.drive.lane > mind.home else scene.peek * looking
 
 
 @inner

@@ -130,6 +130,7 @@ class Scene(Record):
     oncoming_next: float  # s until it meets the first that it would not simply wait for, at today's speed
     sight: Gap
     in_view: float  # m of the passing lane from which nothing unknown can come
+    berth: float  # m beyond the passing lane's centre, to clear a target that leans into that lane
     peek: float  # m that it should move over, to see past the leader
     marking_gap: float  # m of road on which it may pass
     abort_cost: float  # m of oncoming lane that each way out uses up

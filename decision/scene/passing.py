@@ -20,6 +20,7 @@ SLOTTING = 5.0  # m/s faster than the leader, at which a short gap in a queue ca
 CAUGHT = 30.0  # m of road that it would use to be one metre farther from a follower
 SPEEDING = 1.05  # of the limit
 LANE_CHANGE = 4.0  # s
+BERTH = 0.8  # m that it leaves beside what it passes, as far as the lane allows
 
 
 @inner
@@ -34,6 +35,7 @@ def plan_pass(
     target = _target(road, me, tracks, mind, config)
     fixture = target != NOBODY and (tracks[target].kind == PARKED or tracks[target].kind == OBSTACLE)
     scene.marking_gap = _marking_gap(sections, me, scene, fixture)
+    scene.berth = 0.0 if target == NOBODY else _berth(road, me, tracks[target], mind)
     if not scene.two_way:
         _plan_lane_change(road, me, tracks, target, mind, scene, config)
     elif target != NOBODY or scene.astray:
@@ -53,6 +55,14 @@ def _target(road: Road, me: Senses, tracks: Table, mind: Mind, config: Config) -
             if found == NOBODY and mind.behaviour >= PULL_OUT and beside:
                 found = row
     return found
+
+
+@inner
+def _berth(road: Road, me: Senses, target: Track, mind: Mind) -> float:
+    """It nears a lane's centre slowly, so aiming at that would brush a target which only just leaves room."""
+    short = target.y + target.half_y + BERTH + 0.5 * me.width - lane_y(road, mind.home + 1)
+    beside_or_ahead = target.x + target.half_x > -me.half_x
+    return max(0.0, min(short, 0.5 * (road.lane_width - me.width) - 0.2)) * beside_or_ahead
 
 
 @inner

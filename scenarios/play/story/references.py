@@ -53,7 +53,8 @@ def watch_for_cut_in(world: World, road: Road, actors: Table, reference: Referen
         inwards = other.vd * math.copysign(1.0, centre - other.d)
         gap, closing = other.s - ego.s - other.half_s - ego.half_s, ego.vs - other.vs
         drives_along = other.kind != PEDESTRIAN and other.direction > 0 and other.vs > abs(other.vd) * 0.1
-        entering = INTRUSION <= depth < INTRUSION + other.width and inwards > CLOSING
+        # One that is farther in was there already, and is only wandering.
+        entering = INTRUSION <= depth < 2 * INTRUSION + inwards * world.step and inwards > CLOSING
         if drives_along and entering and other.s + other.half_s > ego.s - ego.half_s and not other.absent:
             seen = other.sighting.noted and world.time - other.sighting.time >= CUT_IN_SEEN - 1e-6
             in_time = gap > max(0.0, closing) * (closing / (2 * CUT_IN_BRAKING) + CUT_IN_DELAY)
