@@ -35,7 +35,7 @@ def plan_pass(
     target = _target(road, me, tracks, mind, config)
     fixture = target != NOBODY and (tracks[target].kind == PARKED or tracks[target].kind == OBSTACLE)
     scene.marking_gap = _marking_gap(sections, me, scene, fixture)
-    scene.berth = 0.0 if target == NOBODY else _berth(road, me, tracks[target], mind)
+    scene.berth = 0.0 if target == NOBODY else _berth(road, me, tracks[target], mind, scene)
     if not scene.two_way:
         _plan_lane_change(road, me, tracks, target, mind, scene, config)
     elif target != NOBODY or scene.astray:
@@ -58,11 +58,14 @@ def _target(road: Road, me: Senses, tracks: Table, mind: Mind, config: Config) -
 
 
 @inner
-def _berth(road: Road, me: Senses, target: Track, mind: Mind) -> float:
+def _berth(road: Road, me: Senses, target: Track, mind: Mind, scene: Scene) -> float:
     """It nears a lane's centre slowly, so aiming at that would brush a target which only just leaves room."""
     short = target.y + target.half_y + BERTH + 0.5 * me.width - lane_y(road, mind.home + 1)
-    beside_or_ahead = target.x + target.half_x > -me.half_x
-    return max(0.0, min(short, 0.5 * (road.lane_width - me.width) - 0.2)) * beside_or_ahead
+    if target.x + target.half_x < -me.half_x:
+        return 0.0
+    # Once beside the target it holds its line.
+    most = 0.5 * (road.lane_width - me.width) - 0.2 if gap_to(me, target) > 0 else scene.berth
+    return max(0.0, min(short, most))
 
 
 @inner

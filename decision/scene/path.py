@@ -67,12 +67,9 @@ def scan_path(
 
 @inner
 def _keeps_its_side(track: Track) -> bool:
-    swerving = (
-        track.drift < 0
-        and track.vy < -SWERVING
-        and track.y + track.vy < track.half_y
-        and track.sigma_vx < 1.0
-    )
+    # A far, noisy track seems to swerve now and then, so that one is believed only once it is on the line.
+    soon = track.y if track.sigma_x > 0 else track.y + track.vy
+    swerving = track.drift < 0 and track.vy < -SWERVING and soon < track.half_y and track.sigma_vx < 1.0
     return track.y > 0.5 * track.half_y and not swerving
 
 
