@@ -28,7 +28,7 @@ SHOWN_FALLS = 20
 WORTH_PYTORCH = 1e7  # pixels through the network, from which PyTorch makes up for its slow start
 NO_WEIGHTS = """give --weights FILE. Photographs need weights trained on photographs, and none are shipped.
 Train them on a folder of images with YOLO or VOC labels for the classes up and down:
-  passlane falls train FOLDER --backbone resnet18 --out falls-run
+  passlane falls train FOLDER --backbone resnet50 --out falls-run
 and then give --weights falls-run. docs/falls.md says where to find a labelled set.
 For pictures from Passlane's simulated camera, give --weights simulated."""
 
