@@ -24,7 +24,7 @@ from passlane.scenarios.play.runner import consecutive, run_all
 KILOMETRES = {"highway": 300_000, "rural": 600_000, "urban": 100_000}
 # The other two have rude drivers, curves and wet roads as they are.
 HIGHWAY = {"friction": {"values": [1.0, 1.0, 1.0, 0.6]}, "spacing": {"uniform": [20, 80]}}
-FRESH_SEED = 4_000_000_000  # nothing was ever tuned on seeds from here on
+FRESH_SEED = 3_500_000_000  # no fix has seen these seeds; move on to others after one that has
 SUSPECT, DEADLOCK = 25.0, 120.0  # s at a standstill
 SUMMED = (
     "distance",

@@ -13,7 +13,7 @@ from passlane.decision.scene.lanes import survey_lanes
 from passlane.decision.scene.passing import plan_pass
 from passlane.decision.scene.path import scan_path
 from passlane.decision.scene.surroundings import read_map
-from passlane.decision.scene.unseen import edge_out, slow_for_cover
+from passlane.decision.scene.unseen import edge_out, slow_for_cover, slow_for_people
 from passlane.perception.tracks import Senses
 from passlane.simulator.jit import inner, kernel
 from passlane.simulator.records import Table
@@ -53,6 +53,7 @@ def assess(
         scan_path(road, sections[w], me, tracks[w], mind, scene, config)
         give_way(road, sections[w], me, tracks[w], scene, config)
         slow_for_cover(road, me, tracks[w], mind, scene, config)
+        slow_for_people(road, me, tracks[w], mind, scene, config)
         edge_out(road, me, tracks[w], mind, scene, config)
         _ask_driver(me, tracks[w], mind, scene, features[w], network, inputs)
         _watch_for_danger(me, mind, scene, config)

@@ -38,6 +38,34 @@ def test_it_slows_beside_a_parked_van_only_if_that_can_hide_somebody():
     assert drive(**keys).summary["min_speed"] > 13.9
 
 
+def beside_the_pavement(d, friction=1.0, **keys):
+    people = [{"name": "person", "s": 150, "d": d}]
+    road = TOWN | {"friction": friction}
+    return drive(road=road, ego={"s": 20, "speed": 14}, pedestrians=people, duration=25, **keys)
+
+
+def test_it_passes_people_more_slowly_near_the_kerb_and_in_the_wet():
+    def passing(*place):
+        ego = rows(beside_the_pavement(*place, options=REALISTIC))
+        assert ego["acceleration"].min() > -2.1
+        return ego["speed"][abs(ego["x"] - 146) < 2].max()
+
+    assert 5 < passing(-5.3, 0.6) < passing(-5.3) - 3 < 9
+    assert passing(-4.5) < 7.5 and passing(4.5) > 13.9
+    assert beside_the_pavement(-4.5).summary["min_speed"] > 13.9
+
+
+@pytest.mark.parametrize("gap", [8, 11, 14])
+def test_it_stops_for_a_dash_that_it_could_not_stop_for_at_the_limit(gap):
+    dash = [{"when": {"ego_within": gap}, "actor": "person", "walk": {"to_d": 5, "speed": 2.8}}]
+    assert beside_the_pavement(-4.6, events=dash).summary["collisions"] == 1
+    assert beside_the_pavement(-4.6, events=dash, options=REALISTIC).summary["collisions"] == 0
+
+
+def test_a_dash_that_the_tracker_shows_late_hits_nobody():
+    assert passlane.run("dash-seen-late", **REALISTIC).summary["collisions"] == 0
+
+
 def test_it_gets_round_a_parked_car_after_waiting():
     summary = passlane.run("parked-car", **REALISTIC).summary
     assert (summary["collisions"], summary["obstacles_passed"]) == (0, 1)

@@ -1,7 +1,8 @@
-"""What the ego cannot see, and what it does about that: edging out to look, and slowing beside cover."""
+"""What the ego cannot see, and what it does about that: edging out to look, and slowing in time."""
 
 import math
 
+from passlane.agents.pedestrians import DARTING_PACE
 from passlane.agents.traffic import STANDING_PEEK
 from passlane.decision.config import Config
 from passlane.decision.kinematics import gap_to, lane_y
@@ -22,6 +23,8 @@ STOPS_WITHIN = 3.0  # s
 ROLLING = 4.0  # m/s; any slower, and it might stop while it is over the line
 COVER = 3.0  # m, the length of something that can hide a person
 TOWN = 20.0  # m/s; where the limit is higher, nobody is expected to step out from behind a vehicle
+WARY = 5.5  # m/s at which it passes even the nearest spot from which somebody may step out
+LATE = 0.15  # s by which its brakes bite later than somebody who dashes out reaches full pace
 
 
 @inner
@@ -94,7 +97,7 @@ def speed_beside_cover(me: Senses, track: Track, y: float, limit: float) -> floa
     standing = abs(track.vx) < 0.1 and track.kind != PEDESTRIAN and 2 * track.half_x >= COVER
     if not (me.occludes and standing and limit <= TOWN):
         return math.inf
-    return 5.5 + 3.0 * max(0.0, abs(track.y - y) - track.half_y - 0.5 * me.width)
+    return WARY + 3.0 * max(0.0, abs(track.y - y) - track.half_y - 0.5 * me.width)
 
 
 @inner
@@ -105,6 +108,23 @@ def slow_for_cover(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Sce
         far_end = track.x + track.half_x - me.half_x
         speed = speed_beside_cover(me, track, lane_y(road, mind.home), scene.speed_limit)
         if far_end > 0 and speed < me.speed + 2.0 and not blocks(me, track, lane_y(road, mind.home), config):
-            # By its last stopping distance before the far end, where somebody would appear.
-            speed = math.sqrt(speed * speed + config.braking * max(0.0, far_end - 2.5 * speed))
-            scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
+            _slow_before(me, far_end, speed, scene, config)
+
+
+@inner
+def slow_for_people(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config) -> None:
+    """A dash shows late in a track. So it keeps to a speed at which it can either stop or be there first."""
+    wary = me.occludes and scene.speed_limit <= TOWN and mind.behaviour < PULL_OUT
+    for row in range(me.tracks if wary else 0):
+        person = tracks[row]
+        if person.kind == PEDESTRIAN and gap_to(me, person) > 0:
+            aside = abs(person.y - me.y) - person.half_y - me.half_y
+            speed = max(WARY, 2 * road.grip * (aside / DARTING_PACE - LATE))
+            _slow_before(me, gap_to(me, person), speed, scene, config)
+
+
+@inner
+def _slow_before(me: Senses, gap: float, speed: float, scene: Scene, config: Config) -> None:
+    """Be down to a speed by its last stopping distance before the place where somebody would step out."""
+    speed = math.sqrt(speed * speed + config.braking * max(0.0, gap - 2.5 * speed))
+    scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
