@@ -181,6 +181,8 @@ def figures(seconds: float) -> Iterator[Figure]:
         "run --episodes, start-up too / libsumo", updates_in(one.output) / one.cpu, "updates/s", updates, 6
     )
     yield Figure("run --jobs 2 / --jobs 1, wall clock", 1 / two.wall, "runs/s", 1 / one.wall, 1.7)
+    one, two = (python(*RUN, "--episodes", 5 * EPISODES, "--jobs", jobs) for jobs in (1, 2))
+    yield Figure("the same, five times the episodes", 1 / two.wall, "runs/s", 1 / one.wall, 1.7)
 
     highway = python(PEERS / "bench_highway_env.py", "matched_50", "--seconds", seconds, "--repeats", 1)
     drawn = json.loads(highway.output.splitlines()[-1])["matched_50"]["frames_per_cpu_s"]

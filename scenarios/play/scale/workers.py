@@ -19,7 +19,7 @@ from passlane.scenarios.play.scale.packing import Played, unpack
 
 AHEAD = 4  # heats in flight for each worker, so that a slow heat leaves nobody idle
 DEATHS = 4  # in a row, the last two with it alone, before an episode is blamed for them
-THREADS_FOR = 5.0  # s
+THREADS_FOR = 30.0  # s, summed over the jobs: the more threads, the longer each waits for the GIL
 
 
 class Workers(Protocol):
@@ -51,7 +51,7 @@ class Cores:
 
     def submit(self, heat: list[Cases]) -> Future[Played]:
         compiled = self.setup.compiled and not any(each.scenario.plan.expectations.measures for each in heat)
-        if compiled and time.monotonic() - self.start < THREADS_FOR:
+        if compiled and (time.monotonic() - self.start) * self.jobs < THREADS_FOR:
             return self.threads.submit(lambda: Played(play(heat, self.setup), {}))
         self.crew = self.crew or Crew(self.orders.briefing)
         return self.threads.submit(self.crew.play, self.orders.of(heat))
