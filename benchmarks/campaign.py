@@ -1,4 +1,4 @@
-"""Memory over a long campaign, and what --jobs gains: python benchmarks/campaign.py [EPISODES]"""
+"""Memory over a long campaign: python benchmarks/campaign.py [EPISODES]"""
 
 import subprocess
 import sys
@@ -44,20 +44,11 @@ def memory(folder: str, episodes: int, *flags: str, stall: float = 0.0) -> None:
     )
 
 
-def seconds(*arguments: str) -> float:
-    start = time.monotonic()
-    subprocess.run([*COMMAND, "--fresh", *arguments], capture_output=True, check=False)
-    return time.monotonic() - start
-
-
 def main(episodes: int = 1_000_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "short.yaml").write_text(SHORT)
         memory(folder, episodes, "--jobs", "1")
         memory(folder, episodes, "--jobs", "2", "--junit", "out.xml", stall=STALL)
-    seconds()  # compiles
-    one, two = (seconds("--seeds", "300", "--jobs", jobs) for jobs in "12")
-    print(f"the built-in suite on 300 seeds: {one:.1f} s on one core, {one / two:.2f} times as fast on two")
 
 
 if __name__ == "__main__":

@@ -90,3 +90,18 @@ def test_every_observed_field_is_documented():
     assert {part for name in NAMES for part in name.split(".")} - words_in_code(
         "docs/environment.md"
     ) == set()
+
+
+def test_every_link_leads_to_a_file_and_its_heading():
+    broken = []
+    for page in PAGES:
+        for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            if not target.exists() or (heading and heading not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{heading}")
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
