@@ -327,3 +327,13 @@ def test_without_dask_it_gives_the_install_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = cli("test", "s.yaml", "--cluster", "unused")
     assert done.returncode == 2 and 'pip install ".[cluster]"' in done.stderr
+
+
+def test_what_a_metric_wrote_to_an_open_file_is_there_after_the_exit(fresh, tmp_path):
+    (tmp_path / "logged.py").write_text(
+        "import passlane\nlog = open('log.txt', 'w')\n"
+        "@passlane.metric\ndef written(result):\n    return log.write('measured')\n"
+    )
+    (tmp_path / "short.yaml").write_text("road: {length: 500}\nego: {s: 20}\nexpect: {written: 8}\n")
+    assert fresh("-m", "passlane", "test", "short.yaml", "--metrics", "logged").returncode == 0
+    assert (tmp_path / "log.txt").read_text() == "measured"

@@ -1,7 +1,5 @@
 """Playing many episodes for a command, so that the same command resumes them if they are cut short."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -19,8 +17,6 @@ from passlane.scenarios.play.scale.journal import campaign_key, keeping_journal
 def campaign(
     scenarios: Iterable[Scenario], setup: Setup, choices: Any, jobs: int, cluster: str | None, fresh: bool
 ) -> Iterator[Callable[[Iterable[Cases]], Iterator[Result]]]:
-    if setup.compiled:  # a user's policy may count on the last collection to close its files
-        atexit.register(gc.freeze)  # collecting Numba's objects at exit takes a quarter of a second
     if jobs > 1:
         sys.setswitchinterval(0.0002)  # or a thread that leaves a kernel idles for 5 ms behind the others
     with (
