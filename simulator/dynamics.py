@@ -26,6 +26,13 @@ def pedal_acceleration(pedal: float) -> float:
 
 
 @inner
+def covered_braking(speed: float, grip: float, time: float) -> float:
+    """How far a car has gone, this long after it is told to brake its hardest."""
+    braking = clamp(time - BRAKE_LAG, 0.0, speed / grip)
+    return speed * (min(time, BRAKE_LAG) + braking) - 0.5 * grip * braking * braking
+
+
+@inner
 def sin_cos(angle: float) -> tuple[float, float]:
     """Nearly every angle on a road is small, and there the series is exact to 1e-9 and far quicker."""
     if abs(angle) > 0.2:

@@ -2,7 +2,7 @@
 
 import math
 
-from passlane.simulator.dynamics import BRAKE_LAG
+from passlane.simulator.dynamics import BRAKE_LAG, covered_braking
 from passlane.simulator.jit import inner
 from passlane.simulator.road import Road, lane_at
 from passlane.simulator.state import EGO, PEDESTRIAN, Actor, World
@@ -72,21 +72,18 @@ def blame(
 def _braking_avoids(world: World, road: Road, ego: Actor, other: Actor, met: float) -> bool:
     """Replay the ego under full braking from first sight, with the other carrying on as it is now."""
     seen = other.sighting
-    stopping = seen.ego_speed / road.grip
-    braking_since = seen.time + BRAKE_LAG
+    stopped = seen.time + BRAKE_LAG + seen.ego_speed / road.grip
     drift = other.vd if other.kind == PEDESTRIAN else 0.0  # a vehicle stays in the lane that it entered
     s, vs, d = other.s - other.vs * world.step, other.vs, other.d - drift * world.step
     instant = 0.01
     for count in range(6000):
         time = world.time - world.step + count * instant
-        braked = min(max(0.0, time - braking_since), stopping)
-        rolled = min(time - seen.time, BRAKE_LAG) + braked
-        ego_s = seen.ego_s + seen.ego_speed * rolled - 0.5 * road.grip * braked * braked
+        ego_s = seen.ego_s + covered_braking(seen.ego_speed, road.grip, time - seen.time)
         # When they met the other was within reach, even if they had recoiled by the end of the tick.
         in_reach = abs(time - met) <= 0.5 * instant or abs(d - ego.d) < ego.half_d + other.half_d
         if in_reach and abs(s - ego_s) < ego.half_s + other.half_s:
             return False
-        if braked == stopping and (vs >= 0 or other.kind == PEDESTRIAN):  # nobody walks into a stopped car
+        if time >= stopped and (vs >= 0 or other.kind == PEDESTRIAN):  # nobody walks into a stopped car
             break
         if vs * other.direction > 0:
             vs += other.direction * max(min(0.0, other.acceleration) * instant, -abs(vs))

@@ -10,12 +10,13 @@ from passlane.decision.scene.stopping import (
     LAST_INCH,
     LINE_GAP,
     PERSON_GAP,
+    slow_within,
     stop_within,
     time_lost_to_comfort,
     time_to_pass,
 )
 from passlane.perception.tracks import Senses, Track
-from passlane.simulator.dynamics import BRAKE_LAG
+from passlane.simulator.dynamics import BRAKE_LAG, covered_braking
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
 from passlane.simulator.road import CROSSWALK_WIDTH, PAVEMENT, Road, beyond_kerb, clamp
@@ -68,7 +69,7 @@ def heed_person(
             # It goes in front of them if it can, unless that is close and braking lets them get across.
             spare = aside / pace - passing
             across = (aside + me.width + 2 * person.half_y) / towards
-            yields = spare < (CLOSE_CALL if _covered_braking(road, me, across) < gap else 0.0)
+            yields = spare < (CLOSE_CALL if covered_braking(me.speed, road.grip, across) < gap else 0.0)
     if yields:
         gap += min(0.0, person.vx) * me.speed / scene.max_braking
         scene.yield_gap = min(scene.yield_gap, gap)
@@ -78,8 +79,7 @@ def heed_person(
         speed = 12.0 + 5.0 * aside
         if off_road < 0:  # should they walk on, it can stop before they arrive
             speed = clamp(road.grip * aside / BRISK, 3.0, 3.0 + 4.0 * aside)
-        speed = math.sqrt(speed * speed + config.braking * max(0.0, gap - me.speed))
-        scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
+        slow_within(me, gap - me.speed, speed, scene, config)
     leaving = person.vy * (person.y - low_y) >= 0.2
     if off_road < 2 * PAVEMENT and (yields or (off_road > 0 and not leaving)):
         _yield_at_crosswalk(sections, me, person, yields, mind, scene, config)
@@ -94,12 +94,6 @@ def _pace_to_expect(towards: float, gaining: float, step: float, last_chance: bo
     if last_chance and towards < FIRST_STEP < gaining:  # a first step does not tell a walk from a run
         return DARTING_PACE
     return max(towards, min(towards + GATHERING * gaining, DARTING_PACE))
-
-
-@inner
-def _covered_braking(road: Road, me: Senses, time: float) -> float:
-    braking = clamp(time - BRAKE_LAG, 0.0, me.speed / road.grip)
-    return me.speed * (min(time, BRAKE_LAG) + braking) - 0.5 * road.grip * braking * braking
 
 
 @inner

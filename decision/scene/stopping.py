@@ -55,6 +55,13 @@ def stop_within(me: Senses, gap: float, short: float, spare: float, scene: Scene
 
 
 @inner
+def slow_within(me: Senses, room: float, speed: float, scene: Scene, config: Config) -> None:
+    """Come down to a speed within a distance, at half its ordinary braking."""
+    speed = math.sqrt(speed * speed + config.braking * max(0.0, room))
+    scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
+
+
+@inner
 def time_to_pass(me: Senses, distance: float, closing: float) -> float:
     """The time to gain a distance, allowing for the braking that is already under way."""
     closing += min(0.0, me.acceleration)

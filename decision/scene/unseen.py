@@ -8,6 +8,7 @@ from passlane.decision.config import Config
 from passlane.decision.kinematics import gap_to, lane_y
 from passlane.decision.mind import FOLLOW, PREPARE, PULL_OUT, Mind, Scene
 from passlane.decision.scene.lanes import ONCOMING, blocks
+from passlane.decision.scene.stopping import slow_within
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.records import Table
@@ -24,6 +25,7 @@ ROLLING = 4.0  # m/s; any slower, and it might stop while it is over the line
 COVER = 3.0  # m, the length of something that can hide a person
 TOWN = 20.0  # m/s; where the limit is higher, nobody is expected to step out from behind a vehicle
 WARY = 5.5  # m/s at which it passes even the nearest spot from which somebody may step out
+EARLY = 2.5  # s before such a spot by which it has slowed, so that its last stopping distance lies within
 LATE = 0.15  # s by which its brakes bite later than somebody who dashes out reaches full pace
 
 
@@ -108,7 +110,7 @@ def slow_for_cover(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Sce
         far_end = track.x + track.half_x - me.half_x
         speed = speed_beside_cover(me, track, lane_y(road, mind.home), scene.speed_limit)
         if far_end > 0 and speed < me.speed + 2.0 and not blocks(me, track, lane_y(road, mind.home), config):
-            _slow_before(me, far_end, speed, scene, config)
+            slow_within(me, far_end - EARLY * speed, speed, scene, config)
 
 
 @inner
@@ -120,11 +122,4 @@ def slow_for_people(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Sc
         if person.kind == PEDESTRIAN and gap_to(me, person) > 0:
             aside = abs(person.y - me.y) - person.half_y - me.half_y
             speed = max(WARY, 2 * road.grip * (aside / DARTING_PACE - LATE))
-            _slow_before(me, gap_to(me, person), speed, scene, config)
-
-
-@inner
-def _slow_before(me: Senses, gap: float, speed: float, scene: Scene, config: Config) -> None:
-    """Be down to a speed by its last stopping distance before the place where somebody would step out."""
-    speed = math.sqrt(speed * speed + config.braking * max(0.0, gap - 2.5 * speed))
-    scene.demand = min(scene.demand, max(-config.braking, config.speed_gain * (speed - me.speed)))
+            slow_within(me, gap_to(me, person) - EARLY * speed, speed, scene, config)

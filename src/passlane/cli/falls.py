@@ -187,9 +187,7 @@ def detect(
     with ExitStack() as stack:
         if table:
             scratch = stack.enter_context(replacing(table))
-            rows = csv.writer(
-                stack.enter_context(scratch.open("w", encoding="utf-8", errors="replace", newline=""))
-            )
+            rows = csv.writer(stack.enter_context(scratch.open("w", encoding="utf-8", newline="")))
             rows.writerow(["frame", "file", "class", "score", "x", "y", "w", "h"])
         add = stack.enter_context(annotating(out, footage))
         for index, (image, everyone) in enumerate(found):
