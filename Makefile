@@ -30,15 +30,15 @@ bench: .venv/has-peers .venv/has-test
 
 .venv/has-passlane: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(BIN)/pip install --quiet --editable .
 	touch $@
 
 # PyTorch comes first and by its exact version, or else pip takes the newest, with gigabytes of CUDA.
 .venv/has-learn: .venv/has-passlane
-	$(BIN)/pip install --quiet --no-compile $(TORCH)
-	$(BIN)/pip install --quiet --no-compile --editable '.[learn]'
+	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet --editable '.[learn]'
 	touch $@
 
 .venv/has-%: .venv/has-passlane
-	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
+	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@
