@@ -126,6 +126,14 @@ def test_a_policy_is_not_teleported_off_its_route():
         teleported("north", "default")
 
 
+def test_the_last_of_many_teleports_is_checked_too():
+    roads = ["west"] * 500 + ["north"]
+    jumps = (event(1, teleport(lane(-1, 40, road=road)), name=f"jump {n}") for n, road in enumerate(roads))
+    init = start("Ego", lane(-1, 60, road="west"), 8)
+    with pytest.raises(InputError, match="off its route"):
+        play(init, act("Ego", *jumps), road=CROSSROADS, policy="default", until=3)
+
+
 def test_steering_off_all_lanes_ends_the_run():
     result = play(start("Ego", lane(-2, 10), 10), policy=lambda seen: (0.0, -0.3))
     assert result.summary["ended_by"] == "off_road"

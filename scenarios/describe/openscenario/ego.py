@@ -1,18 +1,21 @@
 """The ego's route: where the file puts it and sends it, found by playing the file's first moment."""
 
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
 from passlane.agents.story import tables
+from passlane.agents.story.positions import resolve_one
 from passlane.agents.story.tables import BY_FILE, Stage
 from passlane.perception.tracks import Senses
 from passlane.scenarios.describe.opendrive.route import Route, plan_route, walk
 from passlane.scenarios.describe.opendrive.runs import PACE
 from passlane.scenarios.describe.plan import Story
 from passlane.scenarios.play.story.company import Company
+from passlane.simulator.jit import kernel
 from passlane.simulator.layout import Layout, Segment, lay_out, poses
-from passlane.simulator.network.tables import Network, Spot
+from passlane.simulator.network.tables import Net, Network, Spot
 from passlane.simulator.records import Table, dtype_of, table
 from passlane.simulator.sensors.conditions import Weather
 from passlane.simulator.state import EGO, NOBODY
@@ -50,15 +53,26 @@ def with_later_orders(world: Table, actors: Table, story: Story, start: Stage, s
     return later if np.hypot(*(later.spots[key][EGO] - spot[key] for key in "xy")) < NEAR else start
 
 
-def leaves_route(
-    world: Table, actors: Table, story: Story, teleport: int, spare: int, road: Table, sections: Table
-) -> bool:
-    """Whether an action would put it where its policy, which knows only the route, is lost."""
-    if story.stage.places["moving"][story.stage.actions["target"][teleport]]:
-        return False
-    spot = first_moment(world, actors, _at_once(story, teleport, spare)).spots[EGO]
+def teleports_off_route(
+    network: Network, start: Stage, teleports: list[int], road: Table, sections: Table
+) -> list[int]:
+    """Those of the actions that would put it where its policy, which knows only the route, is lost."""
+    fixed = [row for row in teleports if not start.places["moving"][start.actions["target"][row]]]
+    if not fixed:
+        return []
+    from scipy.spatial import KDTree  # slow to import, and few files come this far
+
+    places = start.actions["target"][fixed]
+    _resolve_each(start, network.net(), places)
     x, y, _ = poses(sections, np.arange(-STRAIGHT_ON, road["length"] + STRAIGHT_ON, 2 * PACE), 0.0)
-    return np.hypot(x - spot["x"], y - spot["y"]).min() > road["total_lanes"] * road["lane_width"] + NEAR
+    away, _ = KDTree(np.c_[x, y]).query(np.c_[start.spots["x"][places], start.spots["y"][places]])
+    return list(compress(fixed, away > road["total_lanes"] * road["lane_width"] + NEAR))
+
+
+@kernel
+def _resolve_each(stage: Stage, net: Net, places: Table) -> None:
+    for row in places:
+        resolve_one(stage, net, row)
 
 
 def _at_once(story: Story, action: int, spare: int) -> Story:

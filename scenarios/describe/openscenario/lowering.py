@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import islice
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from passlane.scenarios.describe.opendrive.reader import load_network, read_netw
 from passlane.scenarios.describe.openscenario.draft import Draft
 from passlane.scenarios.describe.openscenario.ego import (
     first_moment,
-    leaves_route,
     route_of,
+    teleports_off_route,
     with_later_orders,
 )
 from passlane.scenarios.describe.openscenario.entities import add_entities
@@ -30,7 +29,6 @@ from passlane.simulator.state import EGO, NOBODY
 
 STEP = 0.05  # s, as esmini's reference runs take
 OPEN_ROAD = 130 / 3.6  # m/s, the limit where the map gives none and the file asks for no more
-TELEPORTS_CHECKED = 100
 TOWN = 50 / 3.6  # m/s that the ego wants if the file never gives it a speed
 
 # Kernels need some network. With this one, far from anywhere, everyone goes where they face.
@@ -83,11 +81,9 @@ def lower(
             stage.actions["target"][row] = (
                 np.searchsorted(sections["s"], route.lights[name], side="right") - 1
             )
-    for row, node in islice(board.ego_teleports.items(), TELEPORTS_CHECKED):
-        if leaves_route(world, actors, story, row, board.last_of_init, road, sections):
-            cause = "it takes the ego off its route, where no policy can drive; --policy passive plays it"
-            story = story._replace(undrivable=str(node.error(cause)))
-            break
+    if astray := teleports_off_route(draft.network, start, list(board.ego_teleports), road, sections):
+        cause = "it takes the ego off its route, where no policy can drive; --policy passive plays it"
+        story = story._replace(undrivable=str(board.ego_teleports[astray[0]].error(cause)))
     return replace(
         blank,
         world=world,
