@@ -134,6 +134,36 @@ def pursued(seed: int) -> Episode:
     }
 
 
+def hunted(seed: int) -> Episode:
+    """Somebody behind pulls out at any moment of the pass, races far past the limit, and never brakes."""
+    random = np.random.default_rng(seed)
+    limit = random.uniform(17, 28)
+    road = _road(random, oncoming_lanes=1, speed_limit=limit)
+    slow = limit * random.uniform(0.45, 0.75)
+    own = slow + random.uniform(0, 4) * (random.random() < 0.5)
+    leader = {"kind": str(random.choice(["truck", "car"])), "s": 311 + own * random.uniform(1.3, 2.5)}
+    follower = {
+        "kind": str(random.choice(["motorcycle", "car"])),
+        "s": 300 - random.uniform(20, 130),
+        "speed": own + random.uniform(0, 6) * (random.random() < 0.5),
+    }
+    when = {"ego_changes_lane": True, "delay": random.uniform(0, 6)}
+    spurt = {"to": limit * random.uniform(1.2, 1.7), "rate": road["friction"] * random.uniform(2, 7)}
+    return {
+        "duration": 18,
+        "road": road,
+        "ego": {"s": 300, "speed": own},
+        "vehicles": [
+            {"name": "leader", "speed": slow, "driver": "scripted", **leader},
+            {"name": "follower", "driver": "scripted", **follower},
+        ],
+        "events": [
+            {"when": when, "actor": "follower", "change_lane": {"to": 1, "oncoming": True, "duration": 2}},
+            {"when": when, "actor": "follower", "speed": spurt},
+        ],
+    }
+
+
 def highway(seed: int) -> Episode:
     """Scripted cars at their own speeds in every lane, which change lanes and brake without looking."""
     random = np.random.default_rng(seed)

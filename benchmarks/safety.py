@@ -54,7 +54,7 @@ def faults(family: str, episode: hostile.Episode, result: passlane.Result) -> li
 def main(
     episodes: int = 2000,
     first: int = 0,
-    families: tuple[str, ...] = ("two_way", "racing", "pursued", "highway", "darting"),
+    families: tuple[str, ...] = ("two_way", "racing", "pursued", "hunted", "highway", "darting"),
 ) -> bool:
     clean, drivers = True, models()
     for family in families:

@@ -18,12 +18,14 @@ from passlane.decision.mind import (
 from passlane.decision.pedals import press
 from passlane.decision.steering import steer
 from passlane.perception.tracks import Senses
+from passlane.simulator.dynamics import FULL_THROTTLE
 from passlane.simulator.jit import inner, kernel
 from passlane.simulator.records import Table
 from passlane.simulator.road import DRY_GRIP, Road, clamp
 from passlane.simulator.state import NOBODY
 
 EASING_JERK = 12.0  # m/s³ with which emergency braking is let off
+FLIGHT = 1.2  # times the pass's speed when fleeing; curves and sight still leave it the grip for that
 
 
 @kernel
@@ -58,7 +60,7 @@ def act(
         _choose_lane(mind, scene)
         wanted, jerk = choose_acceleration(road, me, mind, scene, config)
         control.pedal = press(me, mind.drive, wanted, jerk, config)
-        control.wheel = road.side * steer(road, me, mind.drive, config)
+        control.wheel = road.side * steer(road, me, mind.drive, config, _flees(mind))
         control.signal = int(road.side) * _indicator(mind)
         control.emergency = mind.behaviour == EMERGENCY
 
@@ -97,6 +99,8 @@ def choose_acceleration(
         speed, most = scene.planned_speed if scene.two_way else speed, config.pass_acceleration
     elif mind.behaviour == RETURN and scene.two_way:
         speed = max(speed, min(me.speed, scene.pass_speed))
+    elif _flees(mind) and scene.intruding:
+        speed, most = scene.planned_speed * (1.0 if mind.slotting else FLIGHT), FULL_THROTTLE
     gain, hardest = config.speed_gain, min(config.braking, scene.max_braking)
     giving_up = mind.behaviour == ABORT or (
         mind.behaviour == EMERGENCY and scene.abort_cost <= scene.pass_cost
@@ -114,6 +118,11 @@ def choose_acceleration(
     elif not scene.astray:
         wanted = min(wanted, 0.0)
     return wanted, math.inf if wanted < mind.drive.acceleration else EASING_JERK
+
+
+@inner
+def _flees(mind: Mind) -> bool:
+    return mind.fleeing and mind.behaviour == EMERGENCY
 
 
 @inner

@@ -21,6 +21,8 @@ from passlane.simulator.state import NOBODY
 
 BLOCKING = 1.5  # m/s; what is slower is an obstruction, which every driver wants to get round
 DESPERATE = 1.0  # s to spare in an abort, below which comfort no longer counts
+SHAKEN_OFF = 10.0  # m of lead over a follower, from which it need flee no more
+STRAIGHT = 0.3  # m/s, and m/s², sideways
 SUPPLIED = len(FEATURES)
 AT_MOST = sum(guard.at_most << number for number, guard in enumerate(GUARDS))
 
@@ -89,7 +91,11 @@ def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> N
     trapped = (scene.abort_spare < DESPERATE or hunted) and scene.abort_cost < scene.pass_cost
     if scene.astray and trapped and me.speed > scene.abort_speed + 3.0:
         scene.threat = scene.urgency = max(scene.threat, 2 * scene.max_braking)
-    warns = scene.threat >= scene.max_braking * min(1.0, config.warning_braking / config.max_braking)
+    # A swerve that is begun must be caught again, which gentle steering could not do within the lane.
+    unfinished = scene.lead_left < SHAKEN_OFF or max(abs(me.vy), abs(mind.drive.sideways)) > STRAIGHT
+    mind.fleeing = scene.lead_left <= 0 or (mind.fleeing and unfinished)
+    alarming = scene.max_braking * min(1.0, config.warning_braking / config.max_braking)
+    warns = mind.fleeing or scene.threat >= alarming
     # Braking that could not be eased off before it stopped is still part of the emergency.
     settled = not warns and -me.acceleration < min(
         config.braking, 0.3 + math.sqrt(0.6 * config.jerk * me.speed)

@@ -17,6 +17,7 @@ transitions:
   - source: [cruise, follow, yield, stop, overtake.prepare, overtake.pull_out, overtake.pass, overtake.return, overtake.abort]
     dest: emergency
     conditions: [collision_imminent]
+  - {source: [overtake.pass, overtake.return, overtake.abort], dest: emergency, conditions: [caught_from_behind]}
   - {source: emergency, dest: overtake.abort, conditions: [calm_again, on_wrong_side]}
   - {source: emergency, dest: cruise, conditions: [calm_again]}
 

@@ -48,7 +48,7 @@ def carry_out(
         wanted = min(config.speed_gain * (drive.set_speed - me.speed), config.pass_acceleration)
         jerk = config.jerk if wanted > -config.max_braking else math.inf
         control.pedal = press(me, drive, wanted, jerk, config)
-        control.wheel = road.side * steer(road, me, drive, config)
+        control.wheel = road.side * steer(road, me, drive, config, False)
         control.signal = int(road.side) * clamp(drive.lane - lane, -1, 1)
 
 

@@ -227,6 +227,11 @@ def not_chased(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config)
     return scene.chased, -math.inf if scene.two_way and scene.astray else ESCAPE_TIME
 
 
+@guard("lead over a follower once out of the oncoming lane", "m", at_most=True, nothing="nobody is there")
+def caught_from_behind(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
+    return scene.lead_left, 0.0
+
+
 @guard("road open to changing lane", "m")
 def may_move_in(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) -> Check:
     return scene.marking_gap, 0.0 if scene.two_way and scene.astray else 3.0 + 5.0 * me.speed
@@ -285,6 +290,7 @@ def check_all(road: Road, me: Senses, mind: Mind, scene: Scene, config: Config) 
         room_beside(road, me, mind, scene, config),
         worth_returning(road, me, mind, scene, config),
         not_chased(road, me, mind, scene, config),
+        caught_from_behind(road, me, mind, scene, config),
         may_move_in(road, me, mind, scene, config),
         out_of_position(road, me, mind, scene, config),
         on_wrong_side(road, me, mind, scene, config),

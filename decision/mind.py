@@ -48,6 +48,7 @@ class Mind(Record):
     preferred: int  # the lane that it started in; it moves nearer the kerb only to get past something
     target: int  # the serial of what it is passing
     slotting: bool  # it is passing slowly, to take a short gap in a queue
+    fleeing: bool  # somebody races up behind in the oncoming lane, and comfort would not get it out in time
     leader: int  # the serial of what it follows
     following_time: float  # s behind that leader
     rested: float  # s, when the last manoeuvre ended
@@ -135,6 +136,7 @@ class Scene(Record):
     marking_gap: float  # m of road on which it may pass
     abort_cost: float  # m of oncoming lane that each way out uses up
     pass_cost: float
+    lead_left: float  # m to somebody behind in the oncoming lane, at the end of the way out that costs less
     abort_spare: float  # s
     abort_speed: float  # m/s at which to drop back; infinite if it need not
     probability: float  # that the driver wants to pass

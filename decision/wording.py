@@ -38,6 +38,10 @@ GUARD_WORDS = {
     "home_clear_ahead": ("somebody is too close ahead in its lane", "its lane is clear ahead"),
     "room_beside": ("there is no room beside it to move in", "there is room beside it to move in"),
     "worth_returning": ("it would soon have to pull out again", "moving in is worth it"),
+    "caught_from_behind": (
+        "nobody behind would catch it in the oncoming lane",
+        "somebody behind would catch it in the oncoming lane",
+    ),
     "not_chased": ("somebody is about to run into it from behind", "nobody is about to run into it"),
     "may_move_in": ("the road's markings forbid a lane change", "the road's markings allow a lane change"),
     "before_the_line": ("it has crossed the lane line", "it has not yet crossed the lane line"),

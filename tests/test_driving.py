@@ -44,7 +44,7 @@ def test_it_takes_safe_gaps_and_only_those():
     assert all(found["comfort"][name] <= bound for name, bound in overtaking.COMFORT.items())
 
 
-@pytest.mark.parametrize("family", ["two_way", "racing", "pursued", "highway", "darting"])
+@pytest.mark.parametrize("family", ["two_way", "racing", "pursued", "hunted", "highway", "darting"])
 @seeded
 @given(seed=SEEDS)
 def test_hostile_actors_never_put_it_at_fault_whatever_the_model(family, seed):
@@ -78,6 +78,17 @@ def test_a_leader_who_speeds_up_does_not_trap_it_in_the_oncoming_lane(delay, rat
     assert result.summary["collisions"] == 0
     assert result.summary["overtakes"] + result.summary["aborted_overtakes"] >= 1
     assert ((car["x"] - ego["x"] - 4.5) / (ego["speed"] + 25))[exposed].min() > 1.0
+
+
+def test_it_outruns_a_racing_follower_and_then_keeps_to_its_lane_and_the_limit_again():
+    result = passlane.run("too-late-to-drop-back")
+    ego, truck, rider = (rows(result, name) for name in ("ego", "truck", "motorcycle"))
+    level = np.argmax(rider["x"] + 1.1 > ego["x"] - 2.25)
+    assert level > 0 and ego["x"][level] > truck["x"][level] + 8.25
+    assert ego["y"][level] + 0.9 < rider["y"][level] - 0.4
+    assert ego["y"].min() - 0.9 > -3.5
+    assert 80 < 3.6 * ego["speed"].max() <= 96
+    assert 3.6 * ego["speed"][-1] < 81
 
 
 def test_it_brakes_for_somebody_before_they_reach_the_road():

@@ -27,6 +27,15 @@ def test_it_edges_out_to_look_and_waits_for_the_car_that_the_truck_hid(hidden_at
     assert (result.summary["overtakes"], result.summary["aborted_overtakes"]) == (1, 0)
 
 
+def test_it_does_not_edge_out_while_somebody_closes_in_from_behind():
+    vehicles = [scripted("truck", 132, 12, kind="truck"), scripted("car", 70, 17)]
+    result = drive(
+        road=TWO_WAY | {"speed_limit": 22}, ego={"s": 100, "speed": 12}, vehicles=vehicles, options=REALISTIC
+    )
+    assert (result.summary["collisions"], result.summary["at_fault_collisions"]) == (1, 0)
+    assert rows(result)["y"][-10:].max() + 0.9 < 0.05
+
+
 def test_it_slows_beside_a_parked_van_only_if_that_can_hide_somebody():
     keys = {
         "road": TOWN,

@@ -11,6 +11,7 @@ from passlane.decision.scene.room import (
     ENTERED,
     room_ahead,
     room_behind,
+    room_to_dive_in,
     room_to_slip_in,
     room_to_stay_ahead,
     speed_soon,
@@ -146,7 +147,10 @@ def _weigh_home_lane(
             scene.raced |= track.serial == mind.target and (track.ax > 0.3 or track.vx > me.speed - 1.0)
             continue
         share = ENTERED if scene.entering else 1.0
-        tighten(scene.beside_home, gap, share * room_to_slip_in(road, me.speed, track.vx, sideways))
+        needs = share * room_to_slip_in(road, me.speed, track.vx, sideways)
+        if mind.fleeing:
+            needs = min(needs, share * room_to_dive_in(road, me.speed, track, sideways))
+        tighten(scene.beside_home, gap, needs)
         if track.vx < held_to:
             free = (gap - scene.time_gap * scene.cruise_speed) / (scene.cruise_speed - track.vx)
             scene.free_time = min(scene.free_time, free)

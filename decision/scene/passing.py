@@ -27,7 +27,7 @@ BERTH = 0.8  # m that it leaves beside what it passes, as far as the lane allows
 def plan_pass(
     road: Road, sections: Table, me: Senses, tracks: Table, mind: Mind, scene: Scene, config: Config
 ) -> None:
-    scene.oncoming_gap = scene.abort_spare = scene.abort_cost = scene.abort_speed = math.inf
+    scene.oncoming_gap = scene.abort_spare = scene.abort_cost = scene.abort_speed = scene.lead_left = math.inf
     scene.oncoming_next, scene.planned_speed, scene.pass_cost = HORIZON, scene.pass_speed, 0.0
     scene.sight.has, scene.sight.needs = me.sight, 0.0
     scene.in_view = view_of_passing_lane(road, me, tracks, config)
@@ -138,24 +138,30 @@ def _plan_in_oncoming_lane(
     scene.abort_cost = back.distance + limit * back.time
     if back.time > 0:
         scene.abort_spare = _spare(road, me, tracks, back, scene, config)
+    lead_finishing = lead_aborting = math.inf
     for row in range(me.tracks):
         track = tracks[row]
         if not blocks(me, track, lane_y(road, road.lanes), config):
             continue
         if track.x < 0 and track.vx > 0.5:
-            scene.pass_cost += _cost_of_being_caught(me, track, way)
-            scene.abort_cost += _cost_of_being_caught(me, track, back)
+            lead_finishing = min(lead_finishing, _lead_left(me, track, way))
+            lead_aborting = min(lead_aborting, _lead_left(me, track, back))
         elif track.x > 0 and track.vx < 0.5:
             meeting = gap_to(me, track) / max(me.speed - track.vx, 0.1)
             if meeting > config.anticipation or track.vx > ONCOMING:
                 scene.oncoming_next = min(scene.oncoming_next, max(0.0, meeting))
+    # A way out on which somebody runs into it costs the more, the less time there is.
+    scene.pass_cost += CAUGHT * max(0.0, BUMPER - lead_finishing)
+    scene.abort_cost += CAUGHT * max(0.0, BUMPER - lead_aborting)
+    if scene.intruding:
+        scene.lead_left = lead_aborting if scene.abort_cost <= scene.pass_cost else lead_finishing
 
 
 @inner
-def _cost_of_being_caught(me: Senses, follower: Track, way: WayOut) -> float:
-    """A way out on which somebody in the passing lane runs into it costs the more, the less time there is."""
+def _lead_left(me: Senses, follower: Track, way: WayOut) -> float:
+    """The gap to somebody behind in the passing lane by the time that it is out of their way."""
     gained = (follower.vx + 0.5 * way.time * max(0.0, follower.ax)) * way.time - way.distance
-    return CAUGHT * max(0.0, BUMPER + gained + follower.x + follower.half_x + me.half_x) * (way.time > 0)
+    return -follower.x - follower.half_x - me.half_x - gained if way.time > 0 else math.inf
 
 
 @inner

@@ -1,7 +1,7 @@
 """How much room it takes to enter a lane."""
 
 from passlane.decision.config import Config
-from passlane.decision.kinematics import safe_gap
+from passlane.decision.kinematics import REFLEX, safe_gap
 from passlane.perception.tracks import Senses, Track
 from passlane.simulator.jit import inner
 from passlane.simulator.road import Road
@@ -36,7 +36,21 @@ def room_ahead(road: Road, speed: float, leader: float, caution: float, config: 
 @inner
 def room_to_slip_in(road: Road, speed: float, leader: float, sideways: float) -> float:
     """The least gap ahead: to stop in, and behind somebody slow to finish moving sideways in as well."""
-    return max(safe_gap(road, speed, leader), BUMPER + TURNING * sideways - leader * leader / 3.0)
+    return max(safe_gap(road, speed, leader), _room_to_turn(leader, sideways))
+
+
+@inner
+def room_to_dive_in(road: Road, speed: float, leader: Track, sideways: float) -> float:
+    """The same when fleeing. It trusts the leader to go on as it is, since staying out is the surer crash."""
+    soon = speed_soon(leader, leader.vx)
+    closing = max(0.0, speed - soon)
+    matching = REFLEX * closing + closing * closing / road.grip  # on half the grip, as it swerves too
+    return max(BUMPER + matching, _room_to_turn(soon, sideways))
+
+
+@inner
+def _room_to_turn(leader: float, sideways: float) -> float:
+    return BUMPER + TURNING * sideways - leader * leader / 3.0
 
 
 @inner

@@ -67,6 +67,7 @@ def edge_out(road: Road, me: Senses, tracks: Table, mind: Mind, scene: Scene, co
     farthest, stopping = -0.5 * me.width - 0.08, leader.vx + STOPS_WITHIN * min(0.0, leader.ax) < STANDING
     seen = scene.in_view > RETREAT * (me.speed + scene.speed_limit)
     open_road = scene.marking_gap > 2 * RETREAT * me.speed and scene.behind_out.has >= scene.behind_out.needs
+    open_road &= scene.chased > config.closing_time  # whoever is closing in needs that lane to get round it
     # Looking is no use if the pass would not do even with the whole road in view.
     useful = (
         scene.sight.needs <= me.sight

@@ -124,6 +124,8 @@ def _chart_moment(heat: Heat) -> Moment:
         answer = "The episode is over before it has decided anything."
     elif behaviour in (PULL_OUT, PASS):
         answer = f"It is overtaking: it is {doing}."
+    elif behaviour == EMERGENCY and mind["fleeing"]:
+        answer, findings = "It is fleeing from the oncoming lane, where somebody races up behind it.", []
     elif behaviour == RETURN:
         answer = f"It is {doing}, and starts no pass until it is back in lane."
     elif (

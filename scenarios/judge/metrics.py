@@ -45,7 +45,7 @@ METRICS = {
     "max_jerk": Metric("m/s³", "Longitudinal, smoothed over 0.25 s, outside emergencies."),
     "max_yaw_rate": Metric("", "In rad/s, outside emergencies."),
     "warnings": Metric("", "Collision warnings that the stack sounded."),
-    "emergencies": Metric("", "Times that the stack braked in an emergency."),
+    "emergencies": Metric("", "Times that the stack braked or swerved in an emergency."),
     "alerts": Metric("", "Alerts that the fall detector raised."),
 }
 RESERVED = (
