@@ -87,13 +87,14 @@ def _ask_driver(
 @inner
 def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> None:
     """Sound the collision warning, which comes at a lower threat than emergency braking does."""
-    hunted = scene.two_way and scene.chased < config.closing_time and scene.lane > mind.home
-    trapped = (scene.abort_spare < DESPERATE or hunted) and scene.abort_cost < scene.pass_cost
-    if scene.astray and trapped and me.speed > scene.abort_speed + 3.0:
-        scene.threat = scene.urgency = max(scene.threat, 2 * scene.max_braking)
     # A swerve that is begun must be caught again, which gentle steering could not do within the lane.
     unfinished = scene.lead_left < SHAKEN_OFF or max(abs(me.vy), abs(mind.drive.sideways)) > STRAIGHT
     mind.fleeing = scene.lead_left <= 0 or (mind.fleeing and unfinished)
+    # Braking in a follower's path is only to make room. Where there is some, the swerve is the way out.
+    shut_out = mind.fleeing and scene.beside_home.has < scene.beside_home.needs
+    trapped = (scene.abort_spare < DESPERATE or shut_out) and scene.abort_cost < scene.pass_cost
+    if scene.astray and trapped and me.speed > scene.abort_speed + 3.0:
+        scene.threat = scene.urgency = max(scene.threat, 2 * scene.max_braking)
     alarming = scene.max_braking * min(1.0, config.warning_braking / config.max_braking)
     warns = mind.fleeing or scene.threat >= alarming
     # Braking that could not be eased off before it stopped is still part of the emergency.
