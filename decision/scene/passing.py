@@ -143,7 +143,7 @@ def _plan_in_oncoming_lane(
         track = tracks[row]
         if not blocks(me, track, lane_y(road, road.lanes), config):
             continue
-        if track.x < 0 and track.vx > 0.5:
+        if track.x < 0 and track.vx > 0.5 and track.kind != PEDESTRIAN:
             lead_finishing = min(lead_finishing, _lead_left(me, track, way))
             lead_aborting = min(lead_aborting, _lead_left(me, track, back))
         elif track.x > 0 and track.vx < 0.5:
