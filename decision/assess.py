@@ -58,6 +58,7 @@ def assess(
         slow_for_people(road, me, tracks[w], mind, scene, config)
         edge_out(road, me, tracks[w], mind, scene, config)
         _ask_driver(me, tracks[w], mind, scene, features[w], network, inputs)
+        _watch_behind(me, mind, scene)
         _watch_for_danger(me, mind, scene, config)
         holding = 0
         for number, (has, needs) in enumerate(check_all(road, me, mind, scene, config)):
@@ -85,11 +86,15 @@ def _ask_driver(
 
 
 @inner
-def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> None:
-    """Sound the collision warning, which comes at a lower threat than emergency braking does."""
+def _watch_behind(me: Senses, mind: Mind, scene: Scene) -> None:
     # A swerve that is begun must be caught again, which gentle steering could not do within the lane.
     unfinished = scene.lead_left < SHAKEN_OFF or max(abs(me.vy), abs(mind.drive.sideways)) > STRAIGHT
     mind.fleeing = scene.lead_left <= 0 or (mind.fleeing and unfinished)
+
+
+@inner
+def _watch_for_danger(me: Senses, mind: Mind, scene: Scene, config: Config) -> None:
+    """Sound the collision warning, which comes at a lower threat than emergency braking does."""
     # Braking in a follower's path is only to make room. Where there is some, the swerve is the way out.
     shut_out = mind.fleeing and scene.beside_home.has < scene.beside_home.needs
     trapped = (scene.abort_spare < DESPERATE or shut_out) and scene.abort_cost < scene.pass_cost

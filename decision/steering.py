@@ -16,7 +16,7 @@ COURSE_GAIN = 3.2  # 1/s
 REVERSING = 1.5  # it steers this much harder while it is still moving the wrong way, as in an abort
 YAW_RATE = 0.7  # rad/s
 SWERVE_SPEED, SWERVE_JERK = 3.6, 20.0  # m/s and m/s³ sideways
-SWERVE_GRIP = 0.5  # of the tyres' grip; the rest is for the curve and the pedals
+SWERVE_GRIP = 0.5  # of the tyres' grip, before REVERSING; the rest is for the curve and the pedals
 CRAWL = 2.5  # m/s below which it steers by distance, as if it were going this fast
 
 

@@ -126,6 +126,11 @@ def test_it_says_when_it_is_overtaking(ask, scenario):
     assert moment["overtaking"] and moment["answer"].startswith("It is overtaking") and not guards
 
 
+def test_it_says_when_it_is_fleeing(ask):
+    moment, guards = ask(6, "too-late-to-drop-back")
+    assert moment["answer"].startswith("It is fleeing") and not guards
+
+
 def test_yielding_is_blamed_on_the_person(ask, scenario):
     people = [{"name": "child", "s": 130, "d": -1.75}]
     moment, guards = ask(4, scenario(pedestrians=people))
